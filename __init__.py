@@ -1,0 +1,1 @@
+"""Live analysis of soccer tracking data."""

@@ -1,0 +1,1 @@
+"""Work across whole matches."""

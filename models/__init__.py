@@ -1,0 +1,1 @@
+"""Data and mathematics: frames, events, geometry, formations and forests."""

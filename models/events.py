@@ -1,0 +1,127 @@
+"""What the engine reports: a common envelope around one detail."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal, get_args
+
+from msgspec import Struct, to_builtins
+
+from .match import PeriodName, Side
+
+RestartKind = Literal["throw_in", "free_kick", "corner_kick", "goal_kick", "kick_off", "penalty_kick"]
+RESTARTS: tuple[RestartKind, ...] = get_args(RestartKind)
+
+HighlightKind = Literal["chance", "goal", "danger", "corner_kick", "free_kick", "penalty_kick"]
+HIGHLIGHTS: tuple[HighlightKind, ...] = get_args(HighlightKind)
+
+ROLES = (
+    "GK", "LB", "LCB", "CB", "RCB", "RB", "LDM", "CDM", "RDM", "LM", "LCM", "CM", "RCM", "RM",
+    "LAM", "CAM", "RAM", "LW", "LCF", "CF", "RCF", "RW",
+)  # fmt: skip
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_DATED_MS = range(365 * 86_400_000, 200 * 365 * 86_400_000)
+
+
+def utc_timestamp(time_ms: int) -> str | None:
+    """ISO 8601 text, or None for a feed whose clock has no date."""
+    if time_ms not in _DATED_MS:
+        return None
+    return (_EPOCH + timedelta(milliseconds=time_ms)).isoformat(timespec="milliseconds")[:-6] + "Z"
+
+
+class Detail(Struct, tag_field="type", kw_only=True):
+    """The fields of one type of event. A subclass's tag is the event's `type`."""
+
+
+class PeriodEdge(Detail, tag="period"):
+    edge: Literal["start", "end"]
+
+
+class Phase(Detail, tag="phase"):
+    start_frame_id: int
+    end_frame_id: int
+    end_clock: float
+    in_play: bool
+    restart: RestartKind | None
+    probability: float
+    threat: dict[Side, float]
+    """Each team's highest probability of shooting within 5 s, over the chunk."""
+
+
+class Restart(Detail, tag="restart"):
+    kind: RestartKind
+    team: Side | None
+    x: float | None
+    y: float | None
+
+
+class Highlight(Detail, tag="highlight"):
+    kind: HighlightKind
+    team: Side | None
+    rating: float
+    incident_id: str
+    start_frame_id: int
+    end_frame_id: int
+    start_clock: float
+    end_clock: float
+    start_timestamp: str | None
+    end_timestamp: str | None
+    player_id: str | None = None
+    x: float | None = None
+    y: float | None = None
+    pattern: str | None = None
+    """The known play pattern that this resembles."""
+
+
+class Verdict(Detail, tag="verdict"):
+    highlight_id: str
+    incident_id: str
+    team: Side | None
+    status: Literal["confirmed", "retracted"]
+
+
+class Possession(Detail, tag="possession"):
+    team: Side
+    player_id: str | None
+    role: str | None
+    end_frame_id: int
+    end_clock: float
+
+
+class Pass(Detail, tag="pass"):
+    team: Side
+    player_id: str | None
+    role: str | None
+    complete: bool
+    receiver_id: str | None
+    receiver_role: str | None
+    end_frame_id: int
+    end_clock: float
+    x: float
+    y: float
+    end_x: float
+    end_y: float
+
+
+class Formation(Detail, tag="formation"):
+    team: Side
+    name: str
+    roles: dict[str, str]
+
+
+class Event(Struct, frozen=True):
+    seq: int
+    id: str
+    match_id: str
+    period: PeriodName
+    frame_id: int
+    timestamp: str | None
+    clock: float
+    emitted_frame_id: int
+    detail: Detail
+
+    def to_dict(self) -> dict[str, Any]:
+        """The flat JSON object that every output carries."""
+        envelope = to_builtins(self)
+        detail = envelope.pop("detail")
+        return envelope | detail | envelope

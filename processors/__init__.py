@@ -1,0 +1,19 @@
+"""The engine: frames in, events out, with no I/O."""
+
+from ..models.events import Detail, Event
+from .block import Block, Moment, PeriodEnd
+from .engine import MatchEngine
+from .protocol import Processor, Settings
+from .snapshot import SnapshotMismatch
+
+__all__ = [
+    "Block",
+    "Detail",
+    "Event",
+    "MatchEngine",
+    "Moment",
+    "PeriodEnd",
+    "Processor",
+    "Settings",
+    "SnapshotMismatch",
+]

@@ -1,0 +1,48 @@
+"""What every processor is."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from ..models.match import Match
+from .block import Block, PeriodEnd
+
+if TYPE_CHECKING:
+    from ..models.model import Model
+    from ..models.playbook import Playbook
+
+DANGER_THRESHOLD = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """What a user can choose about the engine."""
+
+    model: "Model | None" = None
+    """None is the shipped model."""
+    danger_threshold: float = DANGER_THRESHOLD
+    playbooks: "tuple[Playbook, ...]" = ()
+    processors: "tuple[type[Processor], ...]" = ()
+    """The user's own, which run after the built-in ones."""
+
+
+class Processor:
+    """A step of the engine. It does no I/O, reads no clock, and keeps all that it remembers in `state`.
+
+    `state` is a `msgspec.Struct`, which may hold NumPy arrays. The engine saves and restores it.
+    """
+
+    state: Any = None
+
+    def __init__(self, match: Match, settings: Settings) -> None:
+        self.match = match
+        self.settings = settings
+
+    def process(self, block: Block) -> None:
+        """Read the block, set this processor's fields on it, and call `block.emit` for what it finds."""
+
+    def end_period(self, end: PeriodEnd) -> None:
+        """Settle what is still open. The next block, if there is one, starts another period at step 0."""
+
+    def summary(self) -> dict[str, Any]:
+        """This processor's keys of `summary.json`, as plain data. Changes no state."""
+        return {}

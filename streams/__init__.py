@@ -1,0 +1,1 @@
+"""Files, Kafka and Redis."""

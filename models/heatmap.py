@@ -1,0 +1,59 @@
+"""8 x 8 heatmaps, with the team attacking left to right and row 0 along its left touchline."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .match import PERIODS, SIDES, Match, Side
+from .summary import PeriodHeatmaps
+from .track import Track
+
+SIZE = 8
+CELLS = SIZE * SIZE
+
+
+def attack_sign(side: ArrayLike, direction: ArrayLike) -> np.ndarray:
+    """The sign of x that a side attacks, given the home team's direction. Multiply x and y by it."""
+    return np.multiply(direction, 1 - 2 * np.asarray(side))
+
+
+def count_cells(match: Match, side: np.ndarray, direction: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Count positions into (side, row, column). One off the pitch counts in the nearest cell.
+
+    Positions are left out where the direction is unknown or the player is not seen.
+    """
+    known = (direction != 0) & (x == x)
+    side = side[known].astype(np.intp)
+    sign = attack_sign(side, direction[known]).astype(np.float64)
+    column = np.clip((0.5 + sign * x[known] / match.pitch_length) * SIZE, 0, SIZE - 1).astype(np.intp)
+    row = np.clip((0.5 - sign * y[known] / match.pitch_width) * SIZE, 0, SIZE - 1).astype(np.intp)
+    return np.bincount(side * CELLS + row * SIZE + column, minlength=2 * CELLS).reshape(2, SIZE, SIZE)
+
+
+def span_heatmaps(match: Match, track: Track, events: Iterable[Mapping[str, Any]]) -> dict[Side, PeriodHeatmaps]:
+    """Both teams' heatmaps over the frames of `track`. Of `events`, the complete passes received in it count."""
+    rows = np.flatnonzero((track.carrier >= 0) & track.in_play)
+    columns = track.carrier[rows]
+    sides = np.array([side for side, _ in track.players], np.intp)
+    possession = count_cells(match, sides[columns], track.direction[rows], *track.xy[rows, columns].T)
+
+    ends = np.array(list(_pass_ends(track, events)), np.float64).reshape(-1, 4)
+    passes = count_cells(match, *ends.T)
+    return {name: PeriodHeatmaps(possession[side].tolist(), passes[side].tolist()) for side, name in enumerate(SIDES)}
+
+
+def _pass_ends(track: Track, events: Iterable[Mapping[str, Any]]) -> Iterable[tuple[int, int, float, float]]:
+    """Side, direction and position for both ends of each complete pass."""
+    rows_of = {PERIODS[period]: np.flatnonzero(track.period == period) for period in np.unique(track.period)}
+    clocks = {period: track.clock[rows] for period, rows in rows_of.items()}
+    for event in events:
+        if event["type"] != "pass" or not event["complete"] or event["period"] not in clocks:
+            continue
+        clock, received = clocks[event["period"]], event["end_clock"]
+        if clock[0] - 0.05 < received < clock[-1] + 0.05:
+            row = rows_of[event["period"]][clock.searchsorted(np.float32(received - 0.05))]
+            side, direction = SIDES.index(event["team"]), track.direction.item(row)
+            yield side, direction, event["x"], event["y"]
+            yield side, direction, event["end_x"], event["end_y"]

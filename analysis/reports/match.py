@@ -1,0 +1,69 @@
+"""The report of one match, drawn from its summary and events."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec import convert
+
+from ...models.heatmap import attack_sign
+from ...models.match import SIDES, Match, Side
+from ...models.summary import PlayerSummary
+from .page import render
+from .pitch import COLOURS, Pitch
+
+Row = Mapping[str, Any]
+
+
+def write_match_report(path: Path, summary: Row, events: Sequence[Row]) -> None:
+    """`summary` and `events` are as `summary.json` and `events.jsonl` have them."""
+    match = convert(summary["match"], Match)
+    retracted = {e["highlight_id"] for e in events if e["type"] == "verdict" and e["status"] == "retracted"}
+    highlights = [event for event in events if event["type"] == "highlight" and event["id"] not in retracted]
+    shots = _shots(highlights)
+    page = render(
+        "match.html",
+        match=match,
+        teams=dict(zip(SIDES, match.teams, strict=True)),
+        names={side: _player_names(match, side) for side in SIDES},
+        summary=summary,
+        players=convert(summary, PlayerSummary),
+        highlights=highlights,
+        shots=shots,
+        shot_maps={side: _shot_map(match, summary["periods"], shots, side) for side in SIDES},
+        threat=_threat_bars(summary["periods"], events),
+    )
+    path.write_text(page, encoding="utf-8")
+
+
+def _shots(highlights: Sequence[Row]) -> list[Row]:
+    """One highlight for each shot: its goal if it has one, or else its chance."""
+    by_kind = ((event for event in highlights if event["kind"] == kind) for kind in ("chance", "goal"))
+    return list({(event["period"], event["frame_id"]): event for events in by_kind for event in events}.values())
+
+
+def _shot_map(match: Match, periods: Row, shots: Sequence[Row], side: Side) -> Pitch:
+    pitch = Pitch(f"Chances of {match.teams[SIDES.index(side)].name}", match.pitch_length, match.pitch_width)
+    for shot in shots:
+        sign = attack_sign(SIDES.index(side), periods[shot["period"]]["direction"])
+        if shot["team"] == side and shot["x"] is not None and sign:
+            goal = shot["kind"] == "goal"
+            pitch.mark((sign * shot["x"], sign * shot["y"]), COLOURS[side], radius=1.5 if goal else 1, hollow=not goal)
+    return pitch
+
+
+def _player_names(match: Match, side: Side) -> dict[str, str]:
+    return {
+        player.id: (player.name or player.id) + ("" if player.jersey_number is None else f" ({player.jersey_number})")
+        for player in match.teams[SIDES.index(side)].players
+    }
+
+
+def _threat_bars(periods: Row, events: Sequence[Row]) -> dict[str, dict[Side, str]]:
+    """SVG path data by period and side, in seconds and per cent, with the home team's bars pointing up."""
+    bars = {period: dict.fromkeys(SIDES, "") for period in periods}
+    for phase in (event for event in events if event["type"] == "phase"):
+        for side, up in zip(SIDES, (-100, 100), strict=True):
+            if height := round(up * phase["threat"][side]):
+                bars[phase["period"]][side] += f"M{phase['clock']:.0f} 0v{height}"
+    return bars

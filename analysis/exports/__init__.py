@@ -1,0 +1,48 @@
+"""The files that a match leaves behind: its events, its summary and three clip lists."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec import json
+
+from ...models.video import Video
+from ...streams.atomic import write_atomically
+from .clips import ClipSource
+from .edl import highlights_edl
+from .sportscode import timeline_xml
+from .spreadsheet import highlights_csv
+
+__all__ = ["EXPORTS", "render_export", "write_exports"]
+
+
+class Export(NamedTuple):
+    media_type: str
+    render: Callable[[ClipSource], str]
+
+
+EXPORTS = {
+    "events.jsonl": Export("application/x-ndjson", lambda source: json.Encoder().encode_lines(source.events).decode()),
+    "timeline.xml": Export("application/xml", timeline_xml),
+    "highlights.edl": Export("text/plain", highlights_edl),
+    "highlights.csv": Export("text/csv", highlights_csv),
+    "summary.json": Export("application/json", lambda source: json.encode(source.summary).decode() + "\n"),
+}
+
+
+def render_export(
+    name: str, summary: Mapping[str, Any], events: Sequence[Mapping[str, Any]], video: Video | None = None
+) -> str:
+    """The text of one of `EXPORTS`."""
+    return EXPORTS[name].render(ClipSource(summary, events, video or Video()))
+
+
+def write_exports(
+    out: Path, summary: Mapping[str, Any], events: Sequence[Mapping[str, Any]], video: Video | None = None
+) -> None:
+    """Write all of `EXPORTS` into a folder. A program that has one open sees the old file or the new, never a part."""
+    source = ClipSource(summary, events, video or Video())
+    texts = {name: export.render(source) for name, export in EXPORTS.items()}  # a failure here replaces no file
+    out.mkdir(parents=True, exist_ok=True)
+    for name, text in texts.items():
+        write_atomically(out / name, text.encode())

@@ -1,0 +1,33 @@
+"""What the clip lists are made from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ...models.captions import Captions
+from ...models.incidents import standing_highlights
+from ...models.video import Recording, Video, periods_with
+
+
+@dataclass(frozen=True)
+class ClipSource:
+    summary: Mapping[str, Any]
+    events: Sequence[Mapping[str, Any]]
+    video: Video
+
+    @cached_property
+    def captions(self) -> Captions:
+        return Captions.of(self.summary)
+
+    @cached_property
+    def periods(self) -> dict[str, Mapping[str, Any]]:
+        return periods_with(self.summary, self.events)
+
+    @cached_property
+    def recording(self) -> Recording:
+        return Recording(self.video, self.periods)
+
+    @cached_property
+    def highlights(self) -> list[dict[str, Any]]:
+        return standing_highlights(self.events)

@@ -6,22 +6,9 @@ from typing import Any
 
 from msgspec import convert
 
+from .clock import PERIOD_LABELS, match_time
 from .match import SIDES, Match
 
-PERIOD_NAMES = {
-    "first_half": "First half",
-    "second_half": "Second half",
-    "first_half_extratime": "Extra time, first half",
-    "second_half_extratime": "Extra time, second half",
-    "shootout": "Shoot-out",
-}
-_MINUTES = {
-    "first_half": (0, 45),
-    "second_half": (45, 90),
-    "first_half_extratime": (90, 105),
-    "second_half_extratime": (105, 120),
-    "shootout": (120, 120),
-}
 # Control characters, line breaks, overrides of text direction, and what XML cannot hold.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
 
@@ -29,19 +16,6 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-
 def one_line(text: str) -> str:
     """A feed's text, made unable to start a new line or steer a terminal."""
     return _UNPRINTABLE.sub(" ", text).strip()
-
-
-def match_clock(period: str, clock: float, *, tenths: bool = False) -> str:
-    """As on the scoreboard: the second half starts at 45:00, and added time counts on."""
-    minutes, rest = divmod(_MINUTES[period][0] * 600 + round(max(clock, 0) * 10), 600)
-    return f"{minutes:02}:{rest // 10:02}" + (f".{rest % 10}" if tenths else "")
-
-
-def match_minute(period: str, clock: float) -> str:
-    """As in a match report: 25' or 45+2'."""
-    first, last = _MINUTES[period]
-    minute = first + int(clock // 60) + 1
-    return f"{minute}'" if minute <= last else f"{last}+{minute - last}'"
 
 
 def title(name: str) -> str:
@@ -88,7 +62,7 @@ class Captions:
             case "verdict":
                 return f"Goal {event['status']}"
             case "period":
-                return f"{PERIOD_NAMES[event['period']]} {event['edge']}s"
+                return f"{PERIOD_LABELS[event['period']]} {event['edge']}s"
             case "formation":
                 return f"Formation {event['name']}"
             case "phase":
@@ -108,5 +82,5 @@ class Captions:
         who = " ".join(filter(None, [self.team(event), self.player(event)]))
         if pattern := event.get("pattern"):
             who += f" ({one_line(str(pattern))})"
-        clock = match_clock(event["period"], event["clock"])
-        return f"{clock:>6}  {what:<14}  {'' if rating is None else f'{rating:.2f}':<4}  {who}".rstrip()
+        clock = match_time(event["period"], event["clock"])
+        return f"{clock:>7}  {what:<14}  {'' if rating is None else f'{rating:.2f}':<4}  {who}".rstrip()

@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from timecode import Timecode
 
-from .captions import match_clock
+from .clock import match_time
 from .errors import InputError
-from .match import PERIODS
+from .match import PERIODS, PeriodName
 
 USUAL_BREAK_S = {"second_half": 900, "first_half_extratime": 300, "second_half_extratime": 60, "shootout": 300}
 """The interval before each period, for a feed whose timestamps do not tell."""
@@ -115,7 +115,7 @@ class Recording:
     A period with no kick-off point is placed as if the recording ran on through the interval.
     """
 
-    def __init__(self, video: Video, periods: Mapping[str, Mapping[str, Any]]) -> None:
+    def __init__(self, video: Video, periods: Mapping[PeriodName, Any]) -> None:
         self.rate = rate = video.rate
         elapsed = _seconds_from_first_kick_off(periods)
         known = {name: _near(video.start, frame, rate) for name, frame in video.kick_offs.items() if name in elapsed}
@@ -164,9 +164,9 @@ def _time_of_day(span: Mapping[str, Any], zone: ZoneInfo) -> float:
     return local.hour * 3600 + local.minute * 60 + local.second + local.microsecond / 1e6
 
 
-def _seconds_from_first_kick_off(periods: Mapping[str, Mapping[str, Any]]) -> dict[str, float]:
-    names = [name for name in PERIODS if name in periods]
-    elapsed: dict[str, float] = dict.fromkeys(names[:1], 0.0)
+def _seconds_from_first_kick_off(periods: Mapping[PeriodName, Any]) -> dict[PeriodName, float]:
+    names: list[PeriodName] = [name for name in PERIODS if name in periods]
+    elapsed: dict[PeriodName, float] = dict.fromkeys(names[:1], 0.0)
     for before, name in pairwise(names):
         played = periods[before]["end_clock"]
         earlier, later = _kick_off_time(periods[before]), _kick_off_time(periods[name])
@@ -176,7 +176,7 @@ def _seconds_from_first_kick_off(periods: Mapping[str, Mapping[str, Any]]) -> di
     return elapsed
 
 
-def periods_with(summary: Mapping[str, Any], events: Iterable[Mapping[str, Any]]) -> dict[str, Mapping[str, Any]]:
+def periods_with(summary: Mapping[str, Any], events: Iterable[Mapping[str, Any]]) -> dict[PeriodName, Any]:
     """The summary's periods, and any that only the events show: a live match's summary is a few seconds behind."""
     periods = dict(summary.get("periods", {}))
     for event in events:
@@ -193,11 +193,16 @@ def clip_points(highlight: Mapping[str, Any], recording: Recording | None) -> di
     if recording and (cut := recording.cut(period, start, end)):
         in_timecode, out_timecode = map(recording.rate.timecode, cut)
     return {
-        "in_clock": match_clock(period, start, tenths=True),
-        "out_clock": match_clock(period, end, tenths=True),
+        "in_clock": _to_the_tenth(period, start),
+        "out_clock": _to_the_tenth(period, end),
         "in_utc": highlight["start_timestamp"],
         "out_utc": highlight["end_timestamp"],
         "in_timecode": in_timecode,
         "out_timecode": out_timecode,
         "duration_s": round(end - start, 2),
     }
+
+
+def _to_the_tenth(period: PeriodName, clock: float) -> str:
+    seconds, tenths = divmod(max(round(clock * 10), 0), 10)
+    return f"{match_time(period, seconds)}.{tenths}"

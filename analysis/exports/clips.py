@@ -7,6 +7,7 @@ from typing import Any
 
 from ...models.captions import Captions
 from ...models.incidents import standing_highlights
+from ...models.match import PeriodName
 from ...models.video import Recording, Video, periods_with
 
 
@@ -21,7 +22,7 @@ class ClipSource:
         return Captions.of(self.summary)
 
     @cached_property
-    def periods(self) -> dict[str, Mapping[str, Any]]:
+    def periods(self) -> dict[PeriodName, Any]:
         return periods_with(self.summary, self.events)
 
     @cached_property

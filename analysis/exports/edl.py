@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ...models.captions import match_clock
+from ...models.clock import match_time
 from ...models.incidents import importance, incidents
 from ...models.video import Cut
 from .clips import ClipSource
@@ -36,7 +36,7 @@ def highlights_edl(source: ClipSource) -> str:
         (start, end), lead = edit.cut, edit.lead
         points = " ".join(map(rate.timecode, (start, end, record, record + end - start)))
         lines += ["", f"{number:03}  AX       AA/V  C        {points}"]
-        lines.append(f"* FROM CLIP NAME: {match_clock(lead['period'], lead['clock'])} {captions.headline(lead)}")
+        lines.append(f"* FROM CLIP NAME: {match_time(lead['period'], lead['clock'])} {captions.headline(lead)}")
         for highlight in edit.highlights:
             frame = source.recording.frame(highlight["period"], highlight["clock"])
             if start <= frame < end:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ...models.captions import PERIOD_NAMES, match_clock, one_line
+from ...models.captions import one_line
+from ...models.clock import PERIOD_LABELS, match_time
 from .clips import ClipSource
 
 LEAD_S, LAG_S = 5.0, 10.0
@@ -56,7 +57,7 @@ def _add(parent: Element, tag: str, **children: str) -> Element:
 
 def _periods(source: ClipSource) -> Iterator[Code]:
     for period, span in source.periods.items():
-        yield Code(PERIOD_NAMES[period], period, span["start_clock"], span["end_clock"], {"type": "period"})
+        yield Code(PERIOD_LABELS[period], period, span["start_clock"], span["end_clock"], {"type": "period"})
 
 
 def _spells_in_play(source: ClipSource) -> list[Code]:
@@ -75,7 +76,7 @@ def _code(source: ClipSource, event: Mapping[str, Any]) -> Code:
     period, clock, team = event["period"], event["clock"], source.captions.team(event)
     labels = {
         "period": period,
-        "clock": match_clock(period, clock),
+        "clock": match_time(period, clock),
         "team": team,
         "player": source.captions.player(event),
     }

@@ -13,7 +13,7 @@ from .clips import ClipSource
 COLUMNS = (
     "incident", "lead", "period", "clock", "kind", "status", "rating", "team", "team_name", "player_id", "player",
     "pattern", "in_clock", "out_clock", "in_utc", "out_utc", "in_timecode", "out_timecode", "duration_s",
-    "frame_id", "start_frame_id", "end_frame_id", "id", "incident_id", "match_id",
+    "start_clock", "end_clock", "frame_id", "start_frame_id", "end_frame_id", "id", "incident_id", "match_id",
 )  # fmt: skip
 
 _EXCEL_READS_UTF8 = "\ufeff"

@@ -1,0 +1,212 @@
+"""Where Kafka and Redis are, how to sign in to them, and what this deployment's topics are called.
+
+The clients are imported on use, so that a command can name its servers without paying for them.
+"""
+
+import logging
+import re
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from ..models.errors import InputError, PitchwireError
+
+if TYPE_CHECKING:
+    from redis.asyncio import Redis
+
+DEFAULT_KAFKA, DEFAULT_REDIS, DEFAULT_NAMESPACE = "127.0.0.1:9092", "redis://127.0.0.1:6379", "pitchwire"
+DEFAULT_PARTITIONS = 12
+SASL_MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
+CONNECT_TIMEOUT_S = 5
+
+# Below INFO, aiokafka logs whole requests, the SASL exchange among them.
+logging.getLogger("aiokafka").setLevel(logging.INFO)
+logging.getLogger("aiokafka").addHandler(logging.NullHandler())
+
+
+class ServerUnavailable(PitchwireError):
+    """Kafka or Redis did not answer, or did not let us in."""
+
+
+@dataclass(frozen=True)
+class KafkaServer:
+    address: str = DEFAULT_KAFKA
+    """HOST:PORT, or several with commas between."""
+    tls: bool = False
+    ca: Path | None = None
+    cert: Path | None = None
+    """A PEM file with the client's certificate and key."""
+    user: str | None = None
+    password: str | None = field(default=None, repr=False)
+    mechanism: str = "PLAIN"
+
+    def __post_init__(self) -> None:
+        found = [re.fullmatch(r"(?:[\w.-]+|\[[\da-fA-F:]+\]):(\d{1,5})", broker) for broker in self.brokers]
+        if not all(broker and int(broker[1]) < 2**16 for broker in found):
+            raise InputError("--kafka takes HOST:PORT, or several with commas between")
+        if self.user and not self.password:
+            raise InputError("--kafka-user needs a password in PITCHWIRE_KAFKA_PASSWORD")
+
+    @property
+    def brokers(self) -> list[str]:
+        return [broker.strip() for broker in self.address.split(",")]
+
+    def ssl_context(self) -> ssl.SSLContext | None:
+        if not self.tls:
+            return None
+        try:
+            context = ssl.create_default_context(cafile=self.ca)
+            if self.cert:
+                context.load_cert_chain(self.cert)
+        except OSError as error:
+            raise InputError(f"--kafka-ca and --kafka-cert take PEM files: {error}") from error
+        return context
+
+    def client_options(self) -> dict[str, Any]:
+        """Keyword arguments for any aiokafka client."""
+        transport = "SSL" if self.tls else "PLAINTEXT"
+        options = {"bootstrap_servers": self.brokers, "ssl_context": self.ssl_context(), "security_protocol": transport}
+        if self.user:
+            options |= {
+                "security_protocol": f"SASL_{transport}",
+                "sasl_mechanism": self.mechanism,
+                "sasl_plain_username": self.user,
+                "sasl_plain_password": self.password,
+            }
+        return options
+
+    async def check(self) -> None:
+        """Sign in once, to name the cause of a failure: a client that bootstraps only says that it could not."""
+        from aiokafka.conn import collect_hosts, create_conn
+        from aiokafka.errors import KafkaError
+
+        options, cause = self.client_options(), None
+        for host, port, _ in collect_hosts(options.pop("bootstrap_servers")):
+            try:
+                connection = await create_conn(host, port, request_timeout_ms=CONNECT_TIMEOUT_S * 1000, **options)
+            except (OSError, KafkaError, ValueError) as error:
+                cause = error
+            else:
+                connection.close()
+                return
+        raise ServerUnavailable(f"cannot use Kafka at {self.address}: {self._explain(cause)}")
+
+    def _explain(self, cause: Exception | None) -> str:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return f"its certificate is not trusted ({cause.verify_message}); check --kafka-ca"
+        if isinstance(cause, ConnectionRefusedError):
+            return "nothing is listening there; start it (`make services`) or set --kafka"
+        if "Sasl" in type(cause).__name__:
+            return "it refused the sign-in; check --kafka-user, --kafka-sasl and PITCHWIRE_KAFKA_PASSWORD"
+        return f"{str(cause) or 'no answer'}; check --kafka, and whether it needs --kafka-tls or --kafka-user"
+
+
+@dataclass(frozen=True)
+class RedisServer:
+    url: str = field(default=DEFAULT_REDIS, repr=False)
+    password: str | None = field(default=None, repr=False)
+    ca: Path | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            parts = urlsplit(self.url)
+            usable = parts.scheme in ("redis", "rediss") and parts.hostname and parts.port != 0
+        except ValueError:
+            usable, parts = False, None
+        # An @ after the host means that a password has unescaped characters, and would be shown as the address.
+        if not usable or parts is None or "@" in parts.path + parts.query + parts.fragment:
+            raise InputError("--redis takes redis://[USER:PASSWORD@]HOST:PORT[/DB], or rediss:// for TLS")
+        if self.ca and parts.scheme != "rediss":
+            raise InputError("--redis-ca needs an address that starts with rediss://")
+
+    @property
+    def address(self) -> str:
+        """The URL without anything secret."""
+        parts = urlsplit(self.url)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+    def client(self, **options: Any) -> "Redis":
+        """A client that connects on first use. `options` go to redis-py."""
+        from redis.asyncio import Redis
+
+        tls = {"ssl_ca_certs": str(self.ca)} if self.ca else {}
+        defaults = {"password": self.password, "socket_connect_timeout": CONNECT_TIMEOUT_S, "socket_keepalive": True}
+        return Redis.from_url(self.url, **defaults | tls | options)
+
+    @asynccontextmanager
+    async def connect(self, **options: Any) -> AsyncIterator["Redis"]:
+        """A client that has answered. Losing Redis inside the block raises ServerUnavailable too."""
+        from redis.exceptions import AuthenticationError, ConnectionError, TimeoutError
+
+        try:
+            async with self.client(socket_timeout=CONNECT_TIMEOUT_S) as probe:
+                await probe.execute_command("PING")
+            async with self.client(**options) as client:
+                yield client
+        except AuthenticationError:
+            hint = "it refused the sign-in; check PITCHWIRE_REDIS_PASSWORD"
+            raise ServerUnavailable(f"cannot use Redis at {self.address}: {hint}") from None
+        except (ConnectionError, TimeoutError) as error:
+            raise ServerUnavailable(f"cannot use Redis at {self.address}: {self._explain(error)}") from error
+
+    def _explain(self, error: Exception) -> str:
+        cause = error.__cause__ or error.__context__
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return f"its certificate is not trusted ({cause.verify_message}); check --redis-ca"
+        if isinstance(cause, ConnectionRefusedError):
+            return "nothing is listening there; start it (`make services`) or set --redis"
+        return f"{str(error).rstrip('.')}; check --redis, and whether it needs rediss://"
+
+
+@dataclass(frozen=True)
+class Servers:
+    kafka: KafkaServer = KafkaServer()
+    redis: RedisServer = RedisServer()
+    namespace: str = DEFAULT_NAMESPACE
+
+    def __post_init__(self) -> None:
+        # No dot or colon: they end the prefix in topics and keys, so one namespace cannot reach into another.
+        if not re.fullmatch(r"[A-Za-z0-9_-]{1,100}", self.namespace):
+            raise InputError("--namespace takes up to 100 letters, digits, hyphens and underscores")
+
+    @property
+    def frames_topic(self) -> str:
+        return f"{self.namespace}.frames"
+
+    @property
+    def events_topic(self) -> str:
+        return f"{self.namespace}.events"
+
+    @property
+    def rejected_topic(self) -> str:
+        return f"{self.namespace}.rejected"
+
+    @property
+    def group(self) -> str:
+        return f"{self.namespace}.workers"
+
+    async def create_topics(self, partitions: int = DEFAULT_PARTITIONS) -> None:
+        """Create whichever topics are missing, with the broker's default replication."""
+        from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+        from aiokafka.errors import NoError, TopicAlreadyExistsError, for_code
+
+        await self.kafka.check()
+        wanted = {self.frames_topic: partitions, self.events_topic: partitions, self.rejected_topic: 1}
+        admin = AIOKafkaAdminClient(**self.kafka.client_options())
+        try:
+            await admin.start()
+            missing = wanted.keys() - await admin.list_topics()
+            if not missing:
+                return
+            topics = [NewTopic(name, wanted[name], 1) for name in sorted(missing)]
+            for topic in topics:
+                topic.replication_factor = -1  # the broker's default, which NewTopic's constructor refuses
+            for name, code, *_ in (await admin.create_topics(topics)).topic_errors:
+                if for_code(code) not in (NoError, TopicAlreadyExistsError):
+                    raise PitchwireError(f"Kafka would not create the topic {name}: {for_code(code).message}")
+        finally:
+            await admin.close()

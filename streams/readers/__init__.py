@@ -1,0 +1,1 @@
+"""Readers of finished recordings, and the decoders that live feeds share with them."""

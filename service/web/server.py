@@ -14,8 +14,11 @@ import uvicorn
 from redis.asyncio import Redis
 
 from ...models.errors import InputError, PitchwireError
+from ...streams.store import StoreReader
 from .app import create_app
+from .context import Context, Extras
 
+_GRACE_S = 1.0
 _TOKEN = re.compile(r"[!-~]+")
 _WIFI = IPv4Network("192.168.0.0/16")
 _VIRTUAL = IPv4Network("172.16.0.0/12")  # where Docker and WSL put their bridges
@@ -29,18 +32,24 @@ class _Server(uvicorn.Server):
 
 
 @asynccontextmanager
-async def serving(redis: Redis, namespace: str, host: str, port: int, token: str | None) -> AsyncIterator[str]:
+async def serving(
+    redis: Redis, namespace: str, host: str, port: int, token: str | None, extras: Extras | None = None
+) -> AsyncIterator[str]:
     """Serve the API and the dashboard for the length of the block. Gives their address, which never holds the token."""
     with _listen(host, port, token) as listener:
-        app = create_app(redis, namespace, token)
+        context = Context(StoreReader(redis, namespace), token, extras or Extras())
         # No access log, since a query string may carry the token.
-        config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=2)
+        config = uvicorn.Config(create_app(context), log_config=None, access_log=False, lifespan="off", ws="none")
         server = _Server(config)
-        running = asyncio.create_task(server.serve([listener]))
+        hub, running = asyncio.create_task(context.hub.run()), asyncio.create_task(server.serve([listener]))
         try:
             yield _address(listener)
         finally:
+            hub.cancel()
             server.should_exit = True
+            await asyncio.wait([hub, running], timeout=_GRACE_S)
+            for connection in list(server.server_state.connections):  # clients that have stopped reading
+                connection.transport.abort()
             await running
 
 

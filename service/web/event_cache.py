@@ -1,0 +1,26 @@
+"""The events of the matches being looked at, decoded once. Events are only ever appended, so none goes stale."""
+
+import asyncio
+from functools import lru_cache
+from typing import Any
+
+from ...streams.store import MatchState, StoreReader
+
+CACHED_MATCHES = 12
+_PAGE = 1000  # between pages, alerts get their turn on the event loop
+
+
+class EventCache:
+    def __init__(self, reader: StoreReader) -> None:
+        self._reader = reader
+        self._entry = lru_cache(CACHED_MATCHES)(lambda run: (asyncio.Lock(), []))
+
+    async def read(self, state: MatchState) -> list[dict[str, Any]]:
+        """All of the match's events, in order. Callers share the events and must not change them."""
+        lock, events = self._entry((state.id, state.run))
+        async with lock:
+            while (last := events[-1]["seq"] if events else 0) < state.seq:
+                if not (page := await self._reader.events(state.id, last, _PAGE)):
+                    break  # forgotten since `state` was read
+                events += page
+        return events.copy()

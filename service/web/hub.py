@@ -1,0 +1,147 @@
+"""Follows Redis once, for every client of the event streams.
+
+The hub never waits for a client. It drops what it reads into each client's inbox, and marks an inbox that is full as
+`behind`. That client then catches up from the store, at its own pace.
+"""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from msgspec import Raw, json
+from redis.exceptions import RedisError
+
+from ...streams.store import AllMatchesFollower, StoreReader, Update
+from .overview import read_overviews
+
+REDIS_AWAY = "Redis is not answering."
+INBOX_SIZE = 2000
+STATUS_EVERY_S = 0.5
+ENDED_IN_STATUS = 50
+_PATIENCE_S = 3.0
+
+log = logging.getLogger(__name__)
+
+
+class Item(NamedTuple):
+    """An update with its event decoded, so that no client has to."""
+
+    update: Update
+    event: dict[str, Any] | None
+
+    @classmethod
+    def of(cls, update: Update) -> "Item":
+        return cls(update, update.event if update.kind == "event" else None)
+
+
+class Inbox:
+    """What the hub holds for one client. With no `matches`, it takes every match."""
+
+    def __init__(self, matches: tuple[str, ...], wants_status: bool) -> None:
+        self.matches, self.wants_status = matches, wants_status
+        self.items: list[Item] = []
+        self.behind = True
+        self.status: bytes | None = None
+        self.changed = asyncio.Event()
+
+    def put(self, items: list[Item]) -> None:
+        wanted = [item for item in items if not self.matches or item.update.match_id in self.matches]
+        if wanted and not self.behind:
+            self.behind = len(self.items) + len(wanted) > INBOX_SIZE
+            self.items = [] if self.behind else self.items + wanted
+            self.changed.set()
+
+
+class Hub:
+    def __init__(self, reader: StoreReader) -> None:
+        self._reader = reader
+        self._inboxes: set[Inbox] = set()
+        self._follower: AllMatchesFollower | None = None
+        self._status_due = asyncio.Event()
+        self.following = asyncio.Event()
+        """Set once everything stored from now on is sure to reach the inboxes."""
+        self.closed = False
+
+    @contextmanager
+    def subscribe(self, matches: tuple[str, ...], wants_status: bool) -> Iterator[Inbox]:
+        inbox = Inbox(matches, wants_status)
+        self._inboxes.add(inbox)
+        self._status_due.set()
+        try:
+            yield inbox
+        finally:
+            self._inboxes.remove(inbox)
+
+    async def run(self) -> None:
+        """Until cancelled, which also ends every client's stream."""
+        try:
+            await asyncio.gather(self._repeat(self._pass_on_updates), self._repeat(self._pass_on_status))
+        finally:
+            self.closed = True
+            for inbox in self._inboxes:
+                inbox.changed.set()
+
+    async def _repeat(self, step: Callable[[], Awaitable[None]]) -> None:
+        failing = False
+        while not self.closed:
+            try:
+                await step()
+            except Exception as error:  # the pages must outlive any one bad read
+                if not failing:
+                    log.warning("Cannot follow Redis; trying again: %s", error)
+                failing = True
+                await asyncio.sleep(STATUS_EVERY_S)
+            else:
+                if failing:
+                    log.warning("Following Redis again.")
+                failing = False
+
+    async def _pass_on_updates(self) -> None:
+        if self._follower is None:
+            self._follower = self._reader.follow(await self._reader.latest_cursor())
+            self.following.set()
+        if items := list(map(Item.of, await self._follower.read())):
+            for inbox in self._inboxes:
+                inbox.put(items)
+
+    async def _pass_on_status(self) -> None:
+        await wait_for(self._status_due, STATUS_EVERY_S)
+        inboxes = [inbox for inbox in self._inboxes if inbox.wants_status]
+        if not inboxes:
+            return
+        scopes = {inbox.matches for inbox in inboxes}
+        try:
+            async with asyncio.timeout(_PATIENCE_S):
+                statuses = await self._read_statuses(scopes)
+        except (RedisError, TimeoutError):
+            statuses = dict.fromkeys(scopes, json.encode({"problem": REDIS_AWAY, "matches": None}))
+        for inbox in inboxes:
+            inbox.status = statuses[inbox.matches]
+            inbox.changed.set()
+        await asyncio.sleep(0.05)  # clients that connect together share one status
+
+    async def _read_statuses(self, scopes: set[tuple[str, ...]]) -> dict[tuple[str, ...], bytes]:
+        states = await self._reader.matches()
+        ended = [state.id for state in states if state.status != "live"]
+        current = {state.id for state in states}.difference(ended[ENDED_IN_STATUS:])
+        ids = {scope: set(scope) or current for scope in scopes}
+        wanted = set().union(*ids.values())
+        overviews = await read_overviews(self._reader, [state for state in states if state.id in wanted])
+        encoded = {overview.id: Raw(json.encode(overview)) for overview in overviews}
+        return {
+            scope: json.encode({"problem": None, "matches": [encoded[id] for id in encoded if id in ids[scope]]})
+            for scope in scopes
+        }
+
+
+async def wait_for(event: asyncio.Event, seconds: float) -> bool:
+    """Whether the event was set in time. Clears it."""
+    try:
+        async with asyncio.timeout(seconds):
+            await event.wait()
+    except TimeoutError:
+        return False
+    event.clear()
+    return True

@@ -1,0 +1,102 @@
+"""Where the players and the ball were."""
+
+from typing import Annotated
+
+import numpy as np
+from fastapi import APIRouter, HTTPException, Query
+from msgspec import Struct, field
+
+from ....models.errors import InputError
+from ....models.events import ROLES
+from ....models.frames import public_id
+from ....models.match import SIDES, PeriodName, Side
+from ....models.track import Track
+from ....streams.store import MatchState
+from ..context import Context, Shared, StoredMatch
+from ..responses import Json, returns
+
+router = APIRouter(prefix="/api/matches/{match_id}", tags=["Matches"])
+MAX_SPAN_S = 120
+DEFAULT_SPAN_S = 10
+_ROLE_NAMES = np.array([*ROLES, None])  # -1 is no role
+
+Series = list[float | None]
+
+
+class PlayerPath(Struct):
+    team: Side
+    id: str | None
+    x: Series
+    y: Series
+    role: list[str | None]
+
+
+class BallPath(Struct):
+    x: Series = []
+    y: Series = []
+    z: Series = []
+
+
+class Positions(Struct):
+    """Each list has an entry for each 10 fps frame. Metres in the feed's orientation; null is not seen.
+
+    `carrier` is an index into `players`. `direction` is the sign of x that the home team attacks, or 0.
+    """
+
+    period: PeriodName
+    clock: list[float] = []
+    frame_id: list[int] = []
+    direction: list[int] = []
+    in_play: list[bool] = []
+    threat: dict[Side, Series] = {}
+    carrier: list[int | None] = []
+    ball: BallPath = field(default_factory=BallPath)
+    players: list[PlayerPath] = []
+
+
+@router.get("/positions", responses=returns(Positions))
+async def get_positions(
+    context: Shared,
+    state: StoredMatch,
+    period: Annotated[PeriodName | None, Query(description="By default the latest.")] = None,
+    start: Annotated[float, Query(ge=0, le=1e9, description="Seconds into the period.")] = 0,
+    end: Annotated[float | None, Query(ge=0, le=1e9, description="Left out. By default 10 s after `start`.")] = None,
+) -> Json:
+    """Positions, roles, the ball carrier and the threat, for up to two minutes. 410 once they have been dropped."""
+    period, end = period or state.period or "first_half", start + DEFAULT_SPAN_S if end is None else end
+    if not 0 <= end - start <= MAX_SPAN_S:
+        raise InputError(f"`end` must be from 0 to {MAX_SPAN_S} s after `start`")
+    if track := await read_track(context, state, period, start, end):
+        clock = _rounded(track.clock)
+        return Json(_positions(period, track[(start <= clock) & (clock < end)]))
+    return Json(Positions(period, threat={side: [] for side in SIDES}))
+
+
+async def read_track(context: Context, state: MatchState, period: PeriodName, start: float, end: float) -> Track | None:
+    """None if there are no frames in the span. Refuses if the match once had positions and has them no longer."""
+    track = await context.reader.track(state.id, period, start, end)
+    if track is None and state.period and not await context.reader.has_positions(state.id):
+        raise HTTPException(410, "This match's positions are no longer stored.")
+    return track
+
+
+def _positions(period: PeriodName, track: Track) -> Positions:
+    paths, roles = _rounded(track.xy).transpose(1, 2, 0).tolist(), _ROLE_NAMES[track.role].T.tolist()
+    return Positions(  # NaN is encoded as null
+        period,
+        _rounded(track.clock).tolist(),
+        track.frame_id.tolist(),
+        track.direction.tolist(),
+        track.in_play.tolist(),
+        dict(zip(SIDES, _rounded(track.threat).T.tolist(), strict=True)),
+        [column if column >= 0 else None for column in track.carrier.tolist()],
+        BallPath(*_rounded(track.ball).T.tolist()),
+        [
+            PlayerPath(SIDES[key[0]], public_id(key), x, y, role)
+            for key, (x, y), role in zip(track.players, paths, roles, strict=True)
+        ],
+    )
+
+
+def _rounded(values: np.ndarray) -> np.ndarray:
+    return values.astype(np.float64).round(2)

@@ -1,0 +1,62 @@
+// Draws one moment: players with their numbers and roles, the ball carrier, and the ball with its trail.
+
+import { s, setText } from "../lib/dom.js";
+import { shirt } from "../lib/format.js";
+import { grass, markings, pitchSvg, token } from "./markings.js";
+
+const RADIUS = 1.55;
+
+export class Scene {
+  #markers = new Map();
+  #players = s("g");
+  #trail = s("polyline.trail");
+  #ball = s("circle.ball", { r: 0.7, visibility: "hidden" });
+
+  constructor(match) {
+    this.match = match;
+    // Two layers, so that the grass is not painted again for every frame.
+    this.layers = [
+      pitchSvg(match, { "aria-hidden": "true" }, grass(match), markings(match)),
+      pitchSvg(match, { "aria-label": "Players and ball" }, this.#trail, this.#players, this.#ball),
+    ];
+  }
+
+  draw(frame, recentFrames) {
+    const players = frame?.players ?? new Map();
+    for (const [key, marker] of this.#markers) {
+      if (players.has(key)) continue;
+      marker.remove();
+      this.#markers.delete(key);
+    }
+    for (const [key, player] of players) {
+      const marker = this.#markers.get(key) ?? this.#addMarker(key, player);
+      marker.setAttribute("transform", `translate(${player.x.toFixed(2)} ${-player.y.toFixed(2)})`);
+      marker.classList.toggle("carrying", player.carrying);
+      setText(marker.lastChild, player.role ?? "");
+    }
+    this.#drawBall(frame?.ball, recentFrames);
+  }
+
+  #drawBall(ball, recentFrames) {
+    this.#ball.setAttribute("visibility", ball ? "visible" : "hidden");
+    const unbroken = recentFrames.slice(recentFrames.findLastIndex((frame) => !frame.ball) + 1);
+    const path = ball ? [...unbroken.map((frame) => frame.ball), ball] : [];
+    this.#trail.setAttribute("points", path.map(({ x, y }) => `${x},${-y}`).join(" "));
+    if (!ball) return;
+    const nearer = 1 + Math.min(Math.max(ball.z, 0), 10) / 12; // a high ball looks larger from above
+    this.#ball.setAttribute("transform", `translate(${ball.x.toFixed(2)} ${-ball.y.toFixed(2)}) scale(${nearer})`);
+  }
+
+  #addMarker(key, { team, id }) {
+    const marker = s(
+      `g.player.${team}`,
+      {},
+      s("circle.halo", { r: RADIUS + 0.95 }),
+      token(team, RADIUS),
+      s("text.shirt", { y: 0.65 }, shirt(this.match, team, id)),
+      s("text.role", { y: RADIUS + 1.9 }),
+    );
+    this.#markers.set(key, marker);
+    return this.#players.appendChild(marker);
+  }
+}

@@ -1,0 +1,156 @@
+"""One client's stream of Server-Sent Events: first what it missed, from the store, and then what the hub hears.
+
+The two overlap, so a `Place` knows what the client has had and lets each event through once.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable
+from math import inf
+from typing import Protocol
+
+from msgspec import json
+from redis.exceptions import RedisError
+
+from ...models.alerts import AlertFilter
+from ...streams.store import StoreReader, Update
+from .hub import REDIS_AWAY, Hub, Inbox, Item, wait_for
+
+KEEP_ALIVE_S = 15.0
+_RETRY_S = 0.5
+
+
+class Place(Protocol):
+    @property
+    def id(self) -> str:
+        """The SSE id that resumes from here."""
+        ...
+
+    async def read_stored(self) -> list[Update] | None:
+        """The next stored updates, or None at the end."""
+
+    def follows_on(self, update: Update) -> bool:
+        """False if something that the client has not had comes before this update."""
+        ...
+
+    def advance(self, update: Update) -> bool:
+        """Move past the update. False if the client has had it."""
+        ...
+
+
+class PlaceInMatch:
+    def __init__(self, reader: StoreReader, match_id: str, run: str | None, seq: int) -> None:
+        self._reader, self._match_id, self._run, self._seq = reader, match_id, run, seq
+
+    @property
+    def id(self) -> str:
+        return str(self._seq)
+
+    async def read_stored(self) -> list[Update] | None:
+        updates = await self._reader.follow_match(self._match_id, self._seq, self._run).read(timeout=0)
+        return [update for update in updates if update.kind in ("event", "forgotten")] or None
+
+    def follows_on(self, update: Update) -> bool:
+        return update.run == self._run and update.seq <= self._seq + 1
+
+    def advance(self, update: Update) -> bool:
+        if update.kind == "forgotten":
+            self._run, self._seq = None, 0
+            return True
+        is_new = update.seq > self._seq
+        self._run, self._seq = update.run, max(update.seq, self._seq)
+        return is_new
+
+
+class PlaceInLog:
+    def __init__(self, reader: StoreReader, cursor: str) -> None:
+        self._reader, self._cursor = reader, reader.follow(cursor).cursor  # which refuses a malformed one
+        self._seqs: dict[str, int] = {}  # by run: a Redis that lost its last second logs those events again
+
+    @property
+    def id(self) -> str:
+        return self._cursor
+
+    async def read_stored(self) -> list[Update] | None:
+        follower = self._reader.follow(self._cursor)
+        if updates := await follower.read(timeout=0):
+            return updates
+        skipped, self._cursor = follower.cursor != self._cursor, follower.cursor  # a forgotten match's entries
+        return [] if skipped else None
+
+    def follows_on(self, update: Update) -> bool:
+        return update.seq <= self._seqs.get(update.run, inf) + 1
+
+    def advance(self, update: Update) -> bool:
+        if _order(update.cursor) <= _order(self._cursor):
+            return False
+        self._cursor = update.cursor
+        is_new = update.kind != "event" or update.seq > self._seqs.get(update.run, 0)
+        if is_new and update.kind == "event":
+            self._seqs[update.run] = update.seq
+        return is_new
+
+
+def _order(cursor: str) -> tuple[float, ...]:
+    """A cursor inside a log entry comes before the entry's own."""
+    return (*map(int, cursor.split("-")), inf)
+
+
+class Subscription:
+    def __init__(self, hub: Hub, turns: asyncio.Semaphore, place: Place, wanted: AlertFilter, status: bool) -> None:
+        self._hub, self._turns, self._place, self._wanted, self._status = hub, turns, place, wanted, status
+
+    async def messages(self, opening: bytes) -> AsyncIterator[bytes]:
+        with self._hub.subscribe(self._wanted.matches, self._status) as inbox:
+            yield opening
+            while not self._hub.closed:
+                if inbox.behind:
+                    async for chunk in self._catch_up(inbox):
+                        yield chunk
+                elif not await wait_for(inbox.changed, KEEP_ALIVE_S):
+                    yield b": keep-alive\n\n"
+                if chunk := self._take_items(inbox) + _take_status(inbox):
+                    yield chunk
+
+    async def _catch_up(self, inbox: Inbox) -> AsyncIterator[bytes]:
+        """The inbox fills from the moment that this starts, so nothing falls between the two."""
+        inbox.behind, inbox.items = not self._hub.following.is_set(), []
+        try:
+            while not self._hub.closed:
+                async with self._turns:
+                    updates = await self._place.read_stored()
+                if updates is None:
+                    break
+                if chunk := self._encode(map(Item.of, updates)) + _take_status(inbox):
+                    yield chunk
+        except RedisError:
+            inbox.behind, inbox.items = True, []
+            yield f": {REDIS_AWAY}\n\n".encode()
+        if inbox.behind:
+            await asyncio.sleep(_RETRY_S)
+
+    def _take_items(self, inbox: Inbox) -> bytes:
+        items, inbox.items = inbox.items, []
+        chunks = []
+        for item in items:
+            if not self._place.follows_on(item.update):
+                inbox.behind = True
+                break
+            chunks.append(self._encode([item]))
+        return b"".join(chunks)
+
+    def _encode(self, items: Iterable[Item]) -> bytes:
+        messages, matches = [], self._wanted.matches
+        for update, event in items:
+            if not self._place.advance(update):
+                continue
+            if event and self._wanted.accepts(event):
+                messages.append(b"id: %s\ndata: %s\n\n" % (self._place.id.encode(), update.data))
+            elif update.kind == "forgotten" and (not matches or update.match_id in matches):
+                data = json.encode({"match_id": update.match_id})
+                messages.append(b"event: forgotten\nid: %s\ndata: %s\n\n" % (self._place.id.encode(), data))
+        return b"".join(messages)
+
+
+def _take_status(inbox: Inbox) -> bytes:
+    status, inbox.status = inbox.status, None
+    return b"event: status\ndata: %s\n\n" % status if status else b""

@@ -27,6 +27,7 @@ class WorkerApp(faust.App):
     """Redis holds the state and the offsets, so the app has no tables, data directory or web server of Faust's."""
 
     BootStrategy = InMemory
+    mundane_level = "debug"  # of Faust's lines about starting and stopping
 
     def __init__(self, name: str, worker: Worker, **settings: Any) -> None:
         super().__init__(name, web_enabled=False, loop=asyncio.get_running_loop(), **settings)

@@ -53,11 +53,13 @@ class Worker:
         self._lock = asyncio.Lock()
         self._upkeep_s, self._upkeep_at, self._verified_at = 0.0, time.monotonic(), -inf
         self._warned_at: dict[str, float] = {}
+        self.metrics.open_matches.set_function(lambda: sum(len(held.sessions) for held in [*self.partitions.values()]))
 
     async def assign(self, partitions: Iterable[int]) -> None:
         """Partitions that stay keep their engines: the next commit shows whether another worker had them meanwhile."""
         async with self._lock:
             self.assigned = set(partitions)
+            self.metrics.partitions.set(len(self.assigned))
             self.partitions = {number: held for number, held in self.partitions.items() if number in self.assigned}
 
     async def positions(self, topic_id: str) -> dict[int, int]:
@@ -165,7 +167,7 @@ class Worker:
     async def _commit(self) -> None:
         verify = time.monotonic() >= self._verified_at + VERIFY_INTERVAL_S
         sealed = [(held, writes) for held in self.partitions.values() if (writes := held.seal()) or verify]
-        if not sealed:
+        if not sealed and not verify:
             return
         outcomes = await self._committer.commit([writes for _, writes in sealed])
         if not self.redis_up:

@@ -1,0 +1,64 @@
+"""`pitchwire worker`."""
+
+import logging
+from typing import TYPE_CHECKING
+
+import click
+
+from ...streams.connection import DEFAULT_PARTITIONS, Servers
+from ...streams.worker.limits import Limits
+from ..engine_options import engine_options
+from ..server_options import server_options
+
+if TYPE_CHECKING:
+    from ...processors import Settings
+
+_DEFAULT = Limits()
+
+
+@click.command()
+@server_options
+@engine_options
+@click.option("--partitions", type=click.IntRange(1, 1000), default=DEFAULT_PARTITIONS, help="For new topics.")
+@click.option(
+    "--max-matches", type=click.IntRange(1), default=_DEFAULT.max_matches, help="Refuse new matches past this many."
+)
+@click.option(
+    "--keep-positions",
+    metavar="MATCHES",
+    type=click.IntRange(0),
+    default=_DEFAULT.keep_positions,
+    help="How many ended matches keep their positions.",
+)
+@click.option(
+    "--idle",
+    metavar="SECONDS",
+    type=click.FloatRange(0, min_open=True),
+    default=_DEFAULT.idle_s,
+    help="Save a silent match and free its memory after this long.",
+)
+@click.option("--metrics-host", default="127.0.0.1", help="Where /healthz, /readyz and /metrics listen.")
+@click.option("--metrics-port", type=click.IntRange(0, 65535), show_default="the first free from 9464")
+def worker(
+    servers: Servers,
+    settings: "Settings",
+    partitions: int,
+    max_matches: int,
+    keep_positions: int,
+    idle: float,
+    metrics_host: str,
+    metrics_port: int | None,
+) -> None:
+    """Run the processors: frames from Kafka, results to Redis and Kafka.
+
+    It needs a real Kafka and a real Redis. Start more workers to carry more matches.
+    """
+    import asyncio
+
+    from ...streams.worker.run import run_worker
+
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("pitchwire").setLevel(logging.INFO)
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # it logs every retry; the worker reports the outcome
+    limits = Limits(max_matches, keep_positions, idle)
+    asyncio.run(run_worker(servers, settings, limits, partitions, (metrics_host, metrics_port)))

@@ -1,0 +1,139 @@
+"""Feeds the Faust app from Kafka, and makes sure that it is never alive but stuck."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from functools import partial
+from math import inf
+
+from aiokafka.client import AIOKafkaClient
+from aiokafka.errors import KafkaError, UnknownTopicOrPartitionError
+
+from ...models.errors import PitchwireError
+from ..connection import ServerUnavailable
+from .app import deliver
+from .topic_id import topic_id
+from .transport import KafkaApp
+
+POLL_INTERVAL_S = 0.012
+"""The least time between polls. Each has a fixed cost, which a busy worker shares among more records."""
+IDLE_POLL_S = 0.25
+TOPIC_CHECK_S = 0.5
+"""Records are applied only if the topic's id was confirmed this recently."""
+TOPIC_GRACE_S = 10
+"""How long a deleted frames topic is left for an operator to create."""
+KAFKA_TIMEOUT_S = 5
+RETRY_S = 0.5
+STALL_S = 90
+
+log = logging.getLogger(__name__)
+
+
+class Feeder:
+    def __init__(self, app: KafkaApp, client: AIOKafkaClient, partitions: int) -> None:
+        self._app, self._worker, self._client, self._new_topic_partitions = app, app.worker, client, partitions
+        self.kafka_up = False
+        self.turned_at = time.monotonic()
+        self._topic_id, self._confirmed_at = "", -inf
+        self._missing_since = inf
+        self._turning = asyncio.Lock()
+
+    def not_ready(self) -> str | None:
+        """Why the worker cannot do its work just now."""
+        if not self.kafka_up:
+            return "waiting for Kafka"
+        if not self._worker.redis_up:
+            return "waiting for Redis"
+        return None if self._app.in_group else "joining the consumer group"
+
+    async def run(self) -> None:
+        while True:
+            started = self.turned_at = time.monotonic()
+            try:
+                async with self._turning:
+                    await self._turn()
+            except (KafkaError, ServerUnavailable, TimeoutError) as error:
+                if type(error).__name__.endswith("AuthorizationFailedError"):
+                    raise PitchwireError(f"Kafka refused the worker: {error}") from error
+                self._worker.warn("kafka", f"Waiting for Kafka: {str(error) or 'no answer'}")
+                await asyncio.sleep(RETRY_S)
+            pause_s = POLL_INTERVAL_S if self._worker.redis_up else RETRY_S
+            await asyncio.sleep(started + pause_s - time.monotonic())
+
+    async def stop(self) -> None:
+        """Let the poll in hand finish, and start no other."""
+        await self._turning.acquire()
+
+    async def watch(self) -> None:
+        """Each second: report the lag, commit offsets to Kafka, and raise if work has stood still for no cause."""
+        moved: dict[int, tuple[int, float]] = {}
+        grouped_at, lag = time.monotonic(), self._worker.metrics.lag
+        while True:
+            await asyncio.sleep(1)
+            now, worker = time.monotonic(), self._worker
+            if self._app.in_group or not self.kafka_up:
+                grouped_at = now
+            if now - grouped_at > STALL_S:
+                raise PitchwireError(f"could not join the group {self._app.servers.group} in {STALL_S} s")
+            ends = await self._exchange_offsets() if self._app.in_group and self.kafka_up else {}
+            moved = {number: moved[number] for number in ends if number in moved}
+            if ends.keys() != moved.keys() or not ends:
+                lag.clear()
+            for number, end in ends.items():
+                held = worker.partitions.get(number)
+                position = held.position if held else moved.get(number, (0, now))[0]
+                lag.labels(number).set(max(end - position, 0))
+                if number not in moved or position != moved[number][0] or position >= end or not worker.redis_up:
+                    moved[number] = position, now
+                elif now - moved[number][1] > STALL_S:
+                    raise PitchwireError(f"partition {number} has been stuck at offset {position} for {STALL_S} s")
+
+    async def publish_offsets(self) -> None:
+        offsets = {number: held.progress.offset for number, held in self._worker.partitions.items()}
+        with suppress(KafkaError, TimeoutError):  # refused during a rebalance; the next try is a second away
+            if offsets:
+                await asyncio.wait_for(self._app.kafka.publish(offsets), 1)
+
+    async def _exchange_offsets(self) -> dict[int, int]:
+        await self.publish_offsets()
+        try:
+            return await asyncio.wait_for(self._app.kafka.ends(self._worker.assigned), KAFKA_TIMEOUT_S)
+        except (KafkaError, TimeoutError):
+            return {}
+
+    async def _turn(self) -> None:
+        topic = await self._current_topic()
+        wanted = await self._worker.positions(topic)
+        poll = {}
+        with suppress(TimeoutError):  # a rebalance may take long
+            async with asyncio.timeout(KAFKA_TIMEOUT_S):
+                poll = await self._app.kafka.fetch(wanted, IDLE_POLL_S)
+        if any(batch.missing for batch in poll.values()):
+            self._confirmed_at = -inf
+        if poll and await self._current_topic() != topic:
+            return
+        if wanted:
+            await deliver(poll, partial(self._app.put, next(iter(wanted))))
+        else:
+            await self._worker.apply({})
+
+    async def _current_topic(self) -> str:
+        now, servers = time.monotonic(), self._app.servers
+        if now < self._confirmed_at + TOPIC_CHECK_S:
+            return self._topic_id
+        try:
+            async with asyncio.timeout(KAFKA_TIMEOUT_S):
+                self._topic_id = await topic_id(self._client, servers.frames_topic)
+        except (KafkaError, TimeoutError) as error:
+            self.kafka_up = False
+            await self._worker.apply({})  # summaries and snapshots need no Kafka
+            if isinstance(error, UnknownTopicOrPartitionError):
+                self._missing_since = min(self._missing_since, now)
+                if now > self._missing_since + TOPIC_GRACE_S:
+                    await servers.create_topics(self._new_topic_partitions)
+            raise
+        except NotImplementedError:
+            raise PitchwireError("the worker needs Kafka 2.8 or later") from None
+        self.kafka_up, self._confirmed_at, self._missing_since = True, now, inf
+        return self._topic_id

@@ -6,43 +6,60 @@ from typing import Any
 
 from msgspec import convert
 
+from ...models.captions import Captions
 from ...models.heatmap import attack_sign
+from ...models.incidents import standing_highlights
 from ...models.match import SIDES, Match, Side
 from ...models.summary import PlayerSummary
+from ...streams.atomic import write_atomically
 from .page import render
 from .pitch import COLOURS, Pitch
 
 Row = Mapping[str, Any]
 
+STATISTICS = [
+    ("Possession", "possession_share", "%"),
+    ("Share of final-third possession", "field_tilt", "%"),
+    ("Passes", "passes", ""),
+    ("Passes completed", "pass_completion", "%"),
+    ("Defensive line, from own goal", "defensive_line_m", " m"),
+    ("Team length", "length_m", " m"),
+    ("Team width", "width_m", " m"),
+    ("Time to win the ball back", "time_to_regain_s", " s"),
+    ("Distance run", "distance_m", " m"),
+    ("Sprints", "sprints", ""),
+]
+"""The label, key and unit of each team statistic."""
+
 
 def write_match_report(path: Path, summary: Row, events: Sequence[Row]) -> None:
     """`summary` and `events` are as `summary.json` and `events.jsonl` have them."""
     match = convert(summary["match"], Match)
-    retracted = {e["highlight_id"] for e in events if e["type"] == "verdict" and e["status"] == "retracted"}
-    highlights = [event for event in events if event["type"] == "highlight" and event["id"] not in retracted]
-    shots = _shots(highlights)
+    highlights = standing_highlights(events)
+    shots = shots_of(highlights)
     page = render(
         "match.html",
         match=match,
         teams=dict(zip(SIDES, match.teams, strict=True)),
-        names={side: _player_names(match, side) for side in SIDES},
+        captions=Captions(match),
+        statistics=STATISTICS,
         summary=summary,
         players=convert(summary, PlayerSummary),
         highlights=highlights,
         shots=shots,
-        shot_maps={side: _shot_map(match, summary["periods"], shots, side) for side in SIDES},
-        threat=_threat_bars(summary["periods"], events),
+        shot_maps={side: shot_map(match, summary["periods"], shots, side) for side in SIDES},
+        threat=threat_bars(summary["periods"], events),
     )
-    path.write_text(page, encoding="utf-8")
+    write_atomically(path, page.encode())
 
 
-def _shots(highlights: Sequence[Row]) -> list[Row]:
+def shots_of(highlights: Sequence[Row]) -> list[Row]:
     """One highlight for each shot: its goal if it has one, or else its chance."""
     by_kind = ((event for event in highlights if event["kind"] == kind) for kind in ("chance", "goal"))
     return list({(event["period"], event["frame_id"]): event for events in by_kind for event in events}.values())
 
 
-def _shot_map(match: Match, periods: Row, shots: Sequence[Row], side: Side) -> Pitch:
+def shot_map(match: Match, periods: Row, shots: Sequence[Row], side: Side) -> Pitch:
     pitch = Pitch(f"Chances of {match.teams[SIDES.index(side)].name}", match.pitch_length, match.pitch_width)
     for shot in shots:
         sign = attack_sign(SIDES.index(side), periods[shot["period"]]["direction"])
@@ -52,14 +69,7 @@ def _shot_map(match: Match, periods: Row, shots: Sequence[Row], side: Side) -> P
     return pitch
 
 
-def _player_names(match: Match, side: Side) -> dict[str, str]:
-    return {
-        player.id: (player.name or player.id) + ("" if player.jersey_number is None else f" ({player.jersey_number})")
-        for player in match.teams[SIDES.index(side)].players
-    }
-
-
-def _threat_bars(periods: Row, events: Sequence[Row]) -> dict[str, dict[Side, str]]:
+def threat_bars(periods: Row, events: Sequence[Row]) -> dict[str, dict[Side, str]]:
     """SVG path data by period and side, in seconds and per cent, with the home team's bars pointing up."""
     bars = {period: dict.fromkeys(SIDES, "") for period in periods}
     for phase in (event for event in events if event["type"] == "phase"):

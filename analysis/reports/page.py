@@ -25,6 +25,10 @@ def number(value: float | None, digits: int = 0, unit: str = "") -> str:
     return NO_DATA if value is None else f"{value:,.{digits}f}{unit}"
 
 
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -35,7 +39,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         optimized=False,  # each template is rendered once, so folding constants only costs time
     )
-    environment.filters |= {"percent": percent, "number": number}
+    environment.filters |= {"percent": percent, "number": number, "counted": counted}
     environment.globals |= {
         "Pitch": Pitch,
         "COLOURS": COLOURS,

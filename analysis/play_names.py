@@ -1,0 +1,67 @@
+"""Describes a pattern in a coach's words. Left and right are those of the team with the ball."""
+
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+
+from ..models.playbook import Section
+from ..models.plays import Play
+
+_BOX_X, _BOX_Y = 36, 20.16
+_THIRD_X, _WING_Y = 17.5, 12
+
+
+def pattern_name(section: Section, rank: int, plays: list[Play]) -> str:
+    """Each phrase of the name is the one that fits the most plays. A tie goes to the more typical play."""
+    title, describe = _SECTIONS[section]
+    phrases = zip(*(describe(np.array(play.ball)) for play in plays), strict=True)
+    return f"{title} {rank}: " + ", ".join(Counter(choices).most_common(1)[0][0] for choices in phrases)
+
+
+def _chance(ball: np.ndarray) -> tuple[str, str]:
+    (x, _), (end_x, end_y) = ball[0], ball[-1]
+    flag = ball[(ball[:, 0] > 50.5) & (np.abs(ball[:, 1]) > 31.5)]
+    if len(flag) >= 3:
+        approach = f"from the {_hand(flag[0, 1])} corner"
+    else:
+        across = np.median(ball[len(ball) // 3 : -1, 1])
+        lane = f"down the {_hand(across)}" if abs(across) > _WING_Y else "through the middle"
+        approach = f"{lane} from {'deep' if x < -_THIRD_X else 'midfield' if x < _THIRD_X else 'the final third'}"
+    return approach, "shot in the box" if _in_box(end_x, end_y) else "shot from outside the box"
+
+
+def _corner(ball: np.ndarray) -> tuple[str, str]:
+    early = ball[: len(ball) // 4]
+    delivered = any(_in_box(x, y) and abs(y) < _WING_Y for x, y in early)
+    return f"from the {_hand(ball[0, 1])}, {'crossed' if delivered else 'played short'}", _ending(ball)
+
+
+def _free_kick(ball: np.ndarray) -> tuple[str, str]:
+    x, y = ball[0]
+    third = "own third" if x < -_THIRD_X else "midfield" if x < _THIRD_X else "the final third"
+    lane = f"on the {_hand(y)}" if abs(y) > _WING_Y else "in the centre"
+    if any(_in_box(*point) for point in ball[: len(ball) // 2]):
+        return f"from {third} {lane}", "into the box"
+    return f"from {third} {lane}", "played forward" if ball[len(ball) // 2, 0] - x > 20 else "played short"
+
+
+def _ending(ball: np.ndarray) -> str:
+    x, y = ball[-1]
+    return "out behind" if x > 52 else "stays in the box" if _in_box(x, y) else "comes back out"
+
+
+def _hand(y: float) -> str:
+    return "left" if y > 0 else "right"
+
+
+def _in_box(x: float, y: float) -> bool:
+    return x > _BOX_X and abs(y) < _BOX_Y
+
+
+_SECTIONS: dict[Section, tuple[str, Callable[[np.ndarray], tuple[str, str]]]] = {
+    "chances": ("Chance", _chance),
+    "conceded": ("Conceded", _chance),
+    "corners": ("Corner", _corner),
+    "free_kicks": ("Free kick", _free_kick),
+}

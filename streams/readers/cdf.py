@@ -66,7 +66,9 @@ class CdfLine(Struct, gc=False):
         """The match, as far as this line tells."""
         teams, unnamed = self.teams or _NO_TEAMS, Match("")
         home, away = (id_text((team or _NO_TEAM).id) for team in (teams.home, teams.away))
-        return Match(self.match_id, Team(home, home) if home else unnamed.home, Team(away, away) if away else unnamed.away)
+        return Match(
+            self.match_id, Team(home, home) if home else unnamed.home, Team(away, away) if away else unnamed.away
+        )
 
 
 _DECODER = JsonDecoder(CdfLine)

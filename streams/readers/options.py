@@ -42,7 +42,7 @@ class Source:
     @property
     def stem(self) -> str:
         """The file's name without its extensions."""
-        return Path(self.tracking.name.removesuffix(".gz")).stem
+        return Path(self.tracking.name.removesuffix(".gz")).stem or self.tracking.resolve().name
 
     @property
     def name(self) -> str:
@@ -51,25 +51,35 @@ class Source:
 
     def meta_file(self) -> Path | None:
         if self.meta is None:
-            beside = self.tracking.parent / "meta.json"
+            beside = self._folder / "meta.json"
             return beside if beside.is_file() else None
         first, *others = self._find(self.meta)
         if others:
             raise InputError(f"{self.meta} matches both {first} and {others[0]}; a match has one metadata file")
         return first
 
-    def extra_files(self) -> list[Path]:
-        return [path for name in self.extra for path in self._find(name) if path != self.tracking]
+    def data_files(self) -> list[Path]:
+        """The recording, then its further files. Hawk-Eye's recording may be a folder, as it has two files a minute."""
+        files = [self.tracking]
+        if self.format == "hawkeye" and self.tracking.is_dir():
+            files = sorted(self.tracking.rglob("*.samples.ball*")) + sorted(self.tracking.rglob("*.samples.centroids*"))
+            if not files:
+                raise InputError(f"{self.tracking}: no *.samples.ball or *.samples.centroids files in this folder")
+        return list(dict.fromkeys([*files, *(path for name in self.extra for path in self._find(name))]))
 
     def files(self) -> list[Path]:
         """Every file that the frames depend on."""
-        return [] if self.open_data else [*filter(None, [self.tracking, self.meta_file()]), *self.extra_files()]
+        return [] if self.open_data else [*self.data_files(), *filter(None, [self.meta_file()])]
+
+    @property
+    def _folder(self) -> Path:
+        return self.tracking if self.tracking.is_dir() else self.tracking.parent
 
     def _find(self, name: Path) -> list[Path]:
         """A file as named, or else a pattern beside the recording, so that one option serves a whole season."""
         if name.exists():
             return [name]
-        folder = Path(name.anchor) if name.is_absolute() else self.tracking.parent
+        folder = Path(name.anchor) if name.is_absolute() else self._folder
         found = sorted(folder.glob(str(name.relative_to(name.anchor)).replace("{stem}", escape(self.stem))))
         if not found:
             raise InputError(f"{name}: no such file, here or beside {self.tracking}")

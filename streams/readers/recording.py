@@ -47,7 +47,7 @@ def read_match(
 
         match, frames = from_dataset(source, pitch)
         check_metres(match, frames)
-        return match, frames
+        return structs.replace(match, id=match.id or "match"), frames
     files = Path(meta) if meta else None, provider, tuple(map(Path, extra))
     return read_source(Source(Path(source), *files, units, origin, pitch, fps, open_data))
 
@@ -64,11 +64,11 @@ def read_source(source: Source) -> tuple[Match, Frames]:
 
 def _read_vendor(source: Source) -> tuple[Match, Frames]:
     from .dataset import from_dataset
-    from .vendors import load_dataset
+    from .vendor_files import load_dataset
 
     dataset = load_dataset(source)
     with naming(source.tracking):
-        return from_dataset(dataset, source.pitch, unnamed=source.name)
+        return from_dataset(dataset, source.pitch)
 
 
 def _read_own_format(source: Source) -> tuple[Match, Frames]:
@@ -77,6 +77,8 @@ def _read_own_format(source: Source) -> tuple[Match, Frames]:
     if source.pitch:
         metadata = replace(metadata, match=with_pitch(metadata.match, *source.pitch))
     with naming(source.tracking):
+        if source.extra:
+            raise InputError(f"the {source.format} format has no use for --with")
         if source.format == "cdf":
             metadata, frames = read_cdf(source.tracking, metadata)
         elif source.format == "grf":

@@ -1,0 +1,132 @@
+"""Hands a provider's files to kloppy, tidied, and turns whatever goes wrong there into one line."""
+
+import gc
+import logging
+import re
+import warnings
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from kloppy.domain import TrackingDataset
+from kloppy.exceptions import InputNotFoundError, KloppyError
+
+from ...models.errors import InputError, PitchwireError
+from ...models.match import Match
+from .options import OPEN_DATA, Source, choose
+from .text import naming, open_bytes
+from .vendors import VENDORS, Files, Vendor, load_hawkeye, load_open_match
+
+log = logging.getLogger(__name__)
+
+
+def load_dataset(source: Source) -> TrackingDataset:
+    with _quickly_and_quietly():
+        if source.open_data:
+            return _download(choose("open data", source.open_data, OPEN_DATA), str(source.tracking))
+        if source.format == "hawkeye":
+            files, meta = source.data_files(), source.meta_file()
+            with naming(source.tracking):
+                return _or_refuse("Hawk-Eye", meta, _attempt(lambda: load_hawkeye(files, meta, source.pitch)))
+        return _load_files(source, VENDORS[source.format])
+
+
+def _load_files(source: Source, vendor: Vendor) -> TrackingDataset:
+    meta, (_, *extra) = source.meta_file() if vendor.meta else None, source.data_files()
+    tracking, *others = map(_contents, (source.tracking, *extra))
+    pitch = source.pitch or (Match("").pitch_length, Match("").pitch_width)
+    files = Files(tracking, _contents(meta) if meta else b"", others, pitch)
+    with naming(source.tracking):
+        if vendor.meta and not meta:
+            raise InputError(f"{vendor.label} data needs --meta with {vendor.meta}")
+        if len(extra) not in vendor.extra_files:
+            raise InputError(f"for {vendor.label} data, --with names {vendor.extra or 'no file'}")
+        if not tracking.strip():
+            raise InputError("the file is empty")
+        if tracking.lstrip()[:1] not in vendor.line_start:
+            return _or_refuse(vendor.label, meta, _attempt(lambda: vendor.load(files)))
+        return _or_refuse(vendor.label, meta, _load_lines(source.tracking, vendor, files))
+
+
+def _load_lines(path: Path, vendor: Vendor, files: Files) -> TrackingDataset | Exception:
+    """kloppy trips over blank lines and a last line cut short, and never says which line it failed on."""
+    extra = [b"\n".join(filter(bytes.strip, data.splitlines())) for data in files.extra]
+    numbered = [(number, line) for number, line in enumerate(files.tracking.splitlines(), 1) if line.strip()]
+
+    def load(start: int, stop: int) -> TrackingDataset | Exception:
+        text = b"\n".join(line for _, line in numbered[start:stop])
+        return _attempt(lambda: vendor.load(files._replace(tracking=text, extra=extra)))
+
+    failure = load(0, len(numbered))
+    if not isinstance(failure, Exception):
+        return failure
+    if not files.tracking.endswith(b"\n") and isinstance(shorter := load(0, len(numbered) - 1), TrackingDataset):
+        log.warning("%s: line %d, the last, is cut short and was left out", path, numbered[-1][0])
+        return shorter
+
+    def fails_alike(start: int, stop: int) -> bool:
+        return repr(load(max(0, start - 2), stop)) == repr(failure)  # some loaders need a few lines to start
+
+    start, stop = 3, len(numbered)
+    if stop <= start or fails_alike(0, start):
+        return failure
+    while stop - start > 1:
+        middle = (start + stop) // 2
+        start, stop = (start, middle) if fails_alike(start, middle) else (middle, stop)
+    if fails_alike(start, stop):
+        raise InputError(f"line {numbered[start][0]}: not a {vendor.label} frame ({_cause(failure)})") from failure
+    return failure
+
+
+def _download(collection: str, match_id: str) -> TrackingDataset:
+    if not re.fullmatch(r"[\w-]+", match_id):
+        raise InputError(f"with --open-data, give a match's id, not {match_id!r}")
+    loaded = _attempt(lambda: load_open_match(collection, match_id))
+    if not isinstance(loaded, Exception):
+        loaded.metadata.game_id = loaded.metadata.game_id or f"{collection}-{match_id}"
+        return loaded
+    if type(loaded) in (ValueError, KloppyError):
+        raise InputError(f"{collection} has no open match {match_id}: {loaded}") from loaded
+    doubt = "check the id and the network" if isinstance(loaded, InputNotFoundError) else "check the network"
+    raise PitchwireError(f"could not download {collection} match {match_id} ({_cause(loaded)}); {doubt}") from loaded
+
+
+def _attempt(load: Callable[[], TrackingDataset]) -> TrackingDataset | Exception:
+    """kloppy meets a file that it does not expect with any exception at all."""
+    try:
+        return load()
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        return error.with_traceback(None)  # the traceback holds every frame read so far
+
+
+def _or_refuse(label: str, meta: Path | None, loaded: TrackingDataset | Exception) -> TrackingDataset:
+    if isinstance(loaded, Exception):
+        pair = f" with the metadata in {meta}" if meta else ""
+        raise InputError(f"not readable as {label} data{pair} ({_cause(loaded)}); check --provider and the files")
+    return loaded
+
+
+def _cause(error: Exception) -> str:
+    cause = f"{error} is missing" if isinstance(error, KeyError) else str(error) or type(error).__name__
+    return " ".join(cause.split())[:160]
+
+
+def _contents(path: Path) -> bytes:
+    with naming(path), open_bytes(path) as file:
+        return file.read().removeprefix(BOM_UTF8)
+
+
+@contextmanager
+def _quickly_and_quietly() -> Iterator[None]:
+    """kloppy makes millions of objects that all stay alive, and warns of things that we go on to settle."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        if collecting:
+            gc.enable()

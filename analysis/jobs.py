@@ -1,0 +1,108 @@
+"""One recording's way from its files to its analysis folder, unless the folder is already up to date."""
+
+import sys
+from dataclasses import astuple, dataclass, replace
+from functools import cache, cached_property
+from hashlib import file_digest, sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from ..models.errors import InputError
+from ..models.video import Video
+from ..processors import Settings
+from ..processors.engine import signature
+from ..processors.snapshot import pack
+from ..streams.readers.options import Source
+from ..streams.readers.recording import read_source
+from ..streams.readers.text import naming
+from .folder import FOLDER_VERSION, Manifest
+from .whole_match import analyze_match, output_files
+
+_PACKAGE = Path(__file__).parents[1]
+_CODE_THAT_SHAPES_RESULTS = ("models/*.py", "processors/**/*.py", "streams/readers/*.py", "analysis/**/*.py")
+
+
+class Outcome(NamedTuple):
+    match_id: str
+    frames: int
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Source
+    out: Path
+    settings: Settings
+    video: Video
+    parquet: bool = False
+    force: bool = False
+
+    def is_up_to_date(self) -> bool:
+        earlier, wanted = Manifest.of(self.out), output_files(self.parquet)
+        return (
+            earlier is not None
+            and not self.force
+            and (earlier.version, earlier.complete, earlier.fingerprint) == (FOLDER_VERSION, True, self._fingerprint)
+            and all(name in earlier.files and (self.out / name).is_file() for name in wanted)
+        )
+
+    def run(self) -> Outcome:
+        self._check_no_data_is_overwritten(Manifest.of(self.out))
+        source = self.source
+        manifest = Manifest(source=address(source), recording=recording_digest(source), fingerprint=self._fingerprint)
+        match, frames = read_source(source)
+        analyze_match(
+            match, frames, self.out, self.settings, video=self.video, parquet=self.parquet, made_from=manifest
+        )
+        return Outcome(match.id, len(frames))
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        """Contents count, not dates, so a season that was copied or touched is not analyzed again."""
+        source, settings = self.source, self.settings
+        options = astuple(replace(source, tracking=Path(source.name), meta=None, extra=()))
+        own_code = [getattr(sys.modules[kind.__module__], "__file__", None) for kind in settings.processors]
+        files = [*source.files(), *map(Path, filter(None, own_code))]
+        parts = (
+            options, [_digest(path) for path in files], _code_digest(), signature(settings),
+            settings.danger_threshold, pack(settings.playbooks), self.video,
+        )  # fmt: skip
+        return sha256(repr(parts).encode()).hexdigest()
+
+    def _check_no_data_is_overwritten(self, earlier: Manifest | None) -> None:
+        """Beside a recording, `events.jsonl` is more likely the vendor's event data than an old result."""
+        inputs = [path.resolve() for path in self.source.files()]
+        beside_input = any(path.parent == self.out.resolve() for path in inputs)
+        for name in output_files(self.parquet):
+            path, ours = self.out / name, earlier is not None and name in earlier.files
+            if path.resolve() in inputs or (beside_input and not ours and path.exists()):
+                raise InputError(f"{path} would be overwritten, and `analyze` did not write it; choose another --out")
+
+
+def address(source: Source) -> str:
+    """Tells one recording from another, whatever their contents."""
+    return f"{source.open_data}:{source.tracking}" if source.open_data else source.tracking.resolve().as_uri()
+
+
+def recording_digest(source: Source) -> str:
+    return address(source) if source.open_data else _digest(source.data_files()[0])
+
+
+def _digest(path: Path) -> str:
+    with naming(path):
+        if not path.is_file():
+            raise InputError("not a regular file" if path.exists() else "no such file")
+        status = path.stat()
+        return _digest_once(path.resolve(), status.st_size, status.st_mtime_ns)
+
+
+@cache
+def _digest_once(path: Path, _size: int, _modified: int) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, sha256).hexdigest()
+
+
+@cache
+def _code_digest() -> str:
+    """An install from git can change the code and keep its version number."""
+    files = sorted(path for pattern in _CODE_THAT_SHAPES_RESULTS for path in _PACKAGE.glob(pattern))
+    return sha256(b"".join(path.read_bytes() for path in files)).hexdigest()

@@ -1,0 +1,60 @@
+"""Runs the engine over a whole match and writes its analysis folder."""
+
+from os import PathLike
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ..models.errors import InputError
+from ..models.frames import Frames
+from ..models.match import Match
+from ..models.track import Track
+from ..models.video import Video
+from ..processors import MatchEngine, Settings
+from ..streams.atomic import write_atomically
+from .exports import EXPORTS, write_exports
+from .folder import TRACK, AnalysisFolder, Manifest
+from .reports import write_match_report
+
+REPORT = "report.html"
+FRAMES_TABLE, PLAYERS_TABLE = "frames.parquet", "players.parquet"
+
+
+def output_files(parquet: bool) -> tuple[str, ...]:
+    return (*EXPORTS, TRACK, REPORT, *((FRAMES_TABLE, PLAYERS_TABLE) if parquet else ()))
+
+
+def analyze_match(
+    match: Match,
+    frames: Frames,
+    out: str | PathLike[str],
+    settings: Settings | None = None,
+    *,
+    video: Video | None = None,
+    parquet: bool = False,
+    made_from: Manifest | None = None,
+) -> AnalysisFolder:
+    """What `pitchwire analyze` does once it has read a file. `parquet` adds the tables of frames and players."""
+    blocks: list[Track] = []
+    engine = MatchEngine(match, settings, on_block=lambda block: blocks.append(block.track()))
+    events = [event.to_dict() for event in engine.feed(frames) + engine.finish()]
+    if not blocks:
+        raise InputError(f"match {match.id} has no frames whose times can be trusted")
+    summary, track, out = engine.summary(), Track.concat(blocks), Path(out)
+
+    out.mkdir(parents=True, exist_ok=True)
+    manifest, earlier = replace(made_from or Manifest(), files=output_files(parquet)), Manifest.of(out) or Manifest()
+    for stale in {FRAMES_TABLE, PLAYERS_TABLE}.intersection(earlier.files).difference(manifest.files):
+        (out / stale).unlink(missing_ok=True)
+    manifest.write(out)
+    write_exports(out, summary, events, video)
+    write_atomically(out / TRACK, track.to_bytes())
+    if "score" in summary and "statistics" in summary and "playing_time" in summary:  # TEMP
+        write_match_report(out / REPORT, summary, events)
+    if parquet:
+        from .frame_tables import frames_table, players_table, write_parquet
+
+        write_parquet(out / FRAMES_TABLE, frames_table(match, track))
+        write_parquet(out / PLAYERS_TABLE, players_table(match, track))
+    replace(manifest, complete=True).write(out)
+    return AnalysisFolder(out)

@@ -1,0 +1,90 @@
+"""`pitchwire analyze`"""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...models.errors import InputError, PitchwireError
+from ...streams.readers.options import Source
+from ..engine_options import engine_options
+from ..input_options import input_options
+from ..video_options import video_options
+
+if TYPE_CHECKING:
+    from ...analysis.jobs import Job, Outcome
+    from ...models.video import Video
+    from ...processors import Settings
+
+_MOST_PROCESSES_BY_DEFAULT = 8  # kloppy can take gigabytes for one match
+
+
+@click.command()
+@click.argument("tracking", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder for results.")
+@click.option("--parquet", is_flag=True, help="Also write each frame's roles, ball carrier and threat.")
+@click.option("--jobs", "-j", "processes", type=click.IntRange(1), help="Matches at once.  [default: cores, up to 8]")
+@click.option("--force", is_flag=True, help="Analyze matches that are up to date, too.")
+@input_options
+@engine_options
+@video_options
+def analyze(
+    tracking: tuple[Path, ...],
+    out: Path,
+    parquet: bool,
+    processes: int | None,
+    force: bool,
+    reading: dict[str, Any],
+    settings: "Settings",
+    video: "Video",
+) -> None:
+    """Analyze recorded matches at full speed, with no servers.
+
+    TRACKING is a tracking file, or a folder of them. One match is written straight into --out, and each of several
+    into a folder of its own there.
+    """
+    from ...analysis.jobs import Job
+    from ...analysis.season import assign_folders, find_recordings
+
+    named = [Source(path, **reading) for path in tracking]
+    sources = [found for source in named for found in find_recordings(source)]
+    is_season = len(sources) > 1 or tracking[0] not in (sources[0].tracking, sources[0].tracking.parent)
+    folders = assign_folders(sources, out) if is_season else {sources[0]: out}
+    jobs = [Job(source, folder, settings, video, parquet, force) for source, folder in folders.items()]
+    if is_season:
+        _analyze_season(jobs, processes or min(os.cpu_count() or 1, _MOST_PROCESSES_BY_DEFAULT))
+    else:
+        click.echo(_line(jobs[0], None if jobs[0].is_up_to_date() else jobs[0].run()))
+
+
+def _analyze_season(jobs: "list[Job]", processes: int) -> None:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from ...analysis.season import Failure, run_all
+
+    failures: list[Failure] = []
+    skipped, console = 0, Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        for job, result in progress.track(run_all(jobs, processes), len(jobs), description="Analyzing"):
+            if isinstance(result, Failure):
+                failures.append(result)
+            else:
+                skipped += result is None
+                print(_line(job, result), flush=True)  # not click.echo, which would write across the bar
+    click.echo(f"{len(jobs) - skipped - len(failures)} analyzed, {skipped} up to date, {len(failures)} failed")
+    for failure in failures:
+        click.echo(failure.reason, err=True)
+    if failures:
+        error = InputError if all(failure.bad_input for failure in failures) else PitchwireError
+        raise error(f"{len(failures)} of {len(jobs)} matches failed")
+
+
+def _line(job: "Job", outcome: "Outcome | None") -> str:
+    from ...models.captions import one_line
+
+    if outcome is None:
+        return f"{job.out}: up to date"
+    return one_line(f"{job.out}: match {outcome.match_id}, {outcome.frames:,} frames")

@@ -1,15 +1,18 @@
 """`pitchwire serve`"""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from ..fingerprint_options import fingerprint_options
 from ..server_options import server_options
 from ..video_options import video_options
 from ..web_options import web_options
 from ..webhook_options import webhook_options
 
 if TYPE_CHECKING:
+    from ...models.fingerprint import Fingerprints
     from ...models.video import Video
     from ...streams.connection import Servers
     from ...streams.webhooks import Endpoint
@@ -17,25 +20,48 @@ if TYPE_CHECKING:
 
 @click.command()
 @web_options
+@click.option(
+    "--plays",
+    type=click.Path(exists=True, path_type=Path),
+    multiple=True,
+    help="A result of `plays`, to search for similar plays. Repeat it for more teams.",
+)
+@fingerprint_options
 @webhook_options
 @video_options
 @server_options
 def serve(
-    servers: "Servers", host: str, port: int, token: str | None, webhooks: "tuple[Endpoint, ...]", video: "Video"
+    servers: "Servers",
+    host: str,
+    port: int,
+    token: str | None,
+    plays: tuple[Path, ...],
+    fingerprints: "Fingerprints | None",
+    webhooks: "tuple[Endpoint, ...]",
+    video: "Video",
 ) -> None:
     """Serve the HTTP API and the dashboard from Redis, and send webhooks."""
     import asyncio
+    import signal
+    from contextlib import suppress
 
+    from ...models.playbook import Playbook
     from ...streams.webhooks import deliver_webhooks
     from ..web.context import Extras
     from ..web.server import serving
 
+    extras = Extras(video, tuple(map(Playbook.load, plays)), fingerprints)
+
     async def run() -> None:
         async with (
             servers.redis.connect() as redis,
-            serving(redis, servers.namespace, host, port, token, Extras(video)) as url,
+            serving(redis, servers.namespace, host, port, token, extras) as url,
         ):
+            delivering = asyncio.create_task(deliver_webhooks(redis, servers.namespace, webhooks, video))
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, lambda *_: delivering.get_loop().call_soon_threadsafe(delivering.cancel))
             click.echo(f"Dashboard: {url}")
-            await deliver_webhooks(redis, servers.namespace, webhooks, video)
+            with suppress(asyncio.CancelledError):
+                await delivering
 
     asyncio.run(run())

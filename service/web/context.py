@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from fastapi import Depends, HTTPException, Query, Request
 
 from ...models.alerts import EVERY_TYPE, AlertFilter
+from ...models.fingerprint import Fingerprints
 from ...models.match import Side
 from ...models.playbook import Playbook
 from ...models.video import Video
@@ -27,6 +28,8 @@ class Extras:
     """The timecode settings of an export that asks for none."""
     playbooks: tuple[Playbook, ...] = ()
     """Past plays to search."""
+    fingerprints: Fingerprints | None = None
+    """How teams have played before."""
 
 
 class Context:

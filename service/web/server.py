@@ -1,6 +1,7 @@
 """Runs the web application inside the caller's event loop."""
 
 import asyncio
+import logging
 import os
 import re
 import socket
@@ -38,7 +39,7 @@ async def serving(
     """Serve the API and the dashboard for the length of the block. Gives their address, which never holds the token."""
     with _listen(host, port, token) as listener:
         context = Context(StoreReader(redis, namespace), token, extras or Extras())
-        # No access log, since a query string may carry the token.
+        logging.getLogger("uvicorn.access").disabled = True  # a query string may carry the token
         config = uvicorn.Config(create_app(context), log_config=None, access_log=False, lifespan="off", ws="none")
         server = _Server(config)
         hub, running = asyncio.create_task(context.hub.run()), asyncio.create_task(server.serve([listener]))

@@ -56,12 +56,13 @@ class Scribe:
         state.seq += len(events)
         if events:
             writes.add_events(state, list(map(fast_json.encode, numbered)))
-        writes.set_state(state)
+        writes.values[self.keys.state(match_id)] = fast_json.encode(state)
         await self._committer.commit([writes])
 
     async def forget(self, match_id):
         writes = Writes(self.keys, relayed=False)
-        writes.forget(self.states.pop(match_id))
+        state = self.states.pop(match_id)
+        writes.forget(state, fast_json.encode(state))
         await self._committer.commit([writes])
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from fastapi import APIRouter, Query
 from msgspec import Struct, convert
 
+from ....models.drift import Drift, live_drift
 from ....models.heatmap import SIZE, span_heatmaps
 from ....models.match import SIDES, Match, PeriodName, Side
 from ....models.summary import PassNetwork, PeriodHeatmaps, Span, TeamFormation, TeamStatistics, Workload
@@ -44,6 +45,14 @@ class Statistics(Struct):
     teams: dict[Side, TeamFigures]
     playing_time: PlayingTime
     players: list[PlayerFigures]
+
+
+class TeamDrift(Struct):
+    """Null where there is nothing to compare with: in the first half itself, or with no stored fingerprint."""
+
+    period: PeriodName
+    from_first_half: Drift | None
+    from_stored: Drift | None
 
 
 @router.get("/heatmaps", responses=returns(dict[Side, PeriodHeatmaps]))
@@ -101,6 +110,27 @@ async def get_statistics(context: Shared, state: StoredMatch, span: SpanQuery = 
         if span in spans
     ]
     return Json(Statistics(teams, time, players))
+
+
+@router.get("/drift", responses=returns(dict[Side, TeamDrift]))
+async def get_drift(
+    context: Shared,
+    state: StoredMatch,
+    period: Annotated[PeriodName | None, Query(description="By default the latest.")] = None,
+) -> Json:
+    """How far each team has moved from its own first half, and from the result that `serve --fingerprints` names."""
+    summary = await context.summary(state, "match", "heatmaps", "formations")
+    measured, fingerprints = period or state.period or "first_half", context.extras.fingerprints
+
+    def of(side: Side) -> TeamDrift:
+        stored = fingerprints.of_team(summary["match"][side]["id"]) if fingerprints else None
+        return TeamDrift(
+            measured,
+            None if measured == "first_half" else live_drift(summary, side, measured),
+            live_drift(summary, side, measured, stored) if stored else None,
+        )
+
+    return Json({side: of(side) for side in SIDES})
 
 
 def _within(span: Span | str, by_period: Mapping[str, Any]) -> list[Any]:

@@ -8,6 +8,7 @@ import { passing } from "./views/passing.js";
 import { players } from "./views/players.js";
 import { shape } from "./views/shape.js";
 import { statistics } from "./views/statistics.js";
+import { style } from "./views/style.js";
 
 const REFRESH_MS = 3000;
 const RECENT = [
@@ -16,7 +17,7 @@ const RECENT = [
 ];
 
 /** A view has a `label`, `load(read, span)`, `draw(data, context)`, and `recent` if it can show the last minutes. */
-const VIEWS = { statistics, heatmaps, shape, passing, players };
+const VIEWS = { statistics, heatmaps, shape, passing, players, style };
 
 export class Panel {
   #tab = "statistics";

@@ -27,3 +27,6 @@ export const roleToken = (side, role, { x, y }, radius, title) =>
   );
 
 export const footnote = (text) => h("p.footnote", {}, text);
+
+export const meter = (label, figure, share) =>
+  h("div.meter", { style: { "--share": share } }, h("span", {}, label), h("b", {}, figure), h("i"));

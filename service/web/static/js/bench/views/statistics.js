@@ -1,8 +1,8 @@
-// The teams side by side, and how far each has moved from its usual play.
+// The teams side by side.
 
 import { h } from "../../lib/dom.js";
 import { SIDES, duration, number, percent } from "../../lib/format.js";
-import { footnote, teamName } from "./parts.js";
+import { footnote, meter, teamName } from "./parts.js";
 
 const metres = (value) => number(value, 0, "m");
 
@@ -26,8 +26,8 @@ const GROUPS = {
 
 export const statistics = {
   label: "Stats",
-  load: (read, span) => Promise.all([read("statistics", { span }), read("drift")]),
-  draw([{ teams, playing_time }, drift], { match }) {
+  load: (read, span) => read("statistics", { span }),
+  draw({ teams, playing_time }, { match }) {
     const known = ([key]) => SIDES.some((side) => teams[side][key] != null);
     const missing = Object.values(GROUPS).flat().filter((row) => !known(row));
     const group = ([title, rows]) =>
@@ -36,7 +36,6 @@ export const statistics = {
       h("div.versus", {}, SIDES.map((side) => teamName(match, side))),
       Object.entries(GROUPS).map(group),
       playingTime(playing_time),
-      styleDrift(drift, match),
       missing.length > 0 && footnote(`No data in this feed for: ${missing.map(([, name]) => name.toLowerCase()).join(", ")}.`),
     ];
   },
@@ -55,11 +54,4 @@ function playingTime({ in_play_s, total_s }) {
     h("h3", {}, "Effective playing time"),
     meter(`${duration(in_play_s)} of ${duration(total_s)}`, percent(in_play_s / total_s), in_play_s / total_s),
   ];
-}
-
-const meter = (label, figure, share, side = "") =>
-  h(`div.meter.${side}`, { style: { "--share": share } }, h("span", {}, label), h("b", {}, figure), h("i"));
-
-function styleDrift(drift, match) {
-  return [h("h3", {}, "Change of style")];
 }

@@ -71,6 +71,7 @@ def server_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return decorated
 
 
-def was_given(option: str) -> bool:
-    """Whether the user set an option, on the command line or in the environment."""
-    return click.get_current_context().get_parameter_source(option) is not ParameterSource.DEFAULT
+def was_given(option: str, in_environment: bool = True) -> bool:
+    """Whether the user set an option of the running command."""
+    source = click.get_current_context().get_parameter_source(option)
+    return source is ParameterSource.COMMANDLINE or (in_environment and source is ParameterSource.ENVIRONMENT)

@@ -186,27 +186,38 @@ class Servers:
         return f"{self.namespace}.rejected"
 
     @property
+    def relay_topic(self) -> str:
+        return f"{self.namespace}.relay"
+
+    @property
     def group(self) -> str:
         return f"{self.namespace}.workers"
 
     async def create_topics(self, partitions: int = DEFAULT_PARTITIONS) -> None:
         """Create whichever topics are missing, with the broker's default replication."""
         from aiokafka.admin import AIOKafkaAdminClient, NewTopic
-        from aiokafka.errors import NoError, TopicAlreadyExistsError, for_code
+        from aiokafka.errors import KafkaError, NoError, TopicAlreadyExistsError, for_code
 
+        wanted = [
+            NewTopic(self.frames_topic, partitions, 1),
+            NewTopic(self.events_topic, partitions, 1),
+            NewTopic(self.rejected_topic, 1, 1),
+            NewTopic(self.relay_topic, 1, 1, topic_configs={"cleanup.policy": "compact"}),
+        ]
+        for topic in wanted:
+            topic.replication_factor = -1  # the broker's default, which NewTopic's constructor refuses
         await self.kafka.check()
-        wanted = {self.frames_topic: partitions, self.events_topic: partitions, self.rejected_topic: 1}
         admin = AIOKafkaAdminClient(**self.kafka.client_options())
         try:
             await admin.start()
-            missing = wanted.keys() - await admin.list_topics()
-            if not missing:
-                return
-            topics = [NewTopic(name, wanted[name], 1) for name in sorted(missing)]
-            for topic in topics:
-                topic.replication_factor = -1  # the broker's default, which NewTopic's constructor refuses
-            for name, code, *_ in (await admin.create_topics(topics)).topic_errors:
-                if for_code(code) not in (NoError, TopicAlreadyExistsError):
-                    raise PitchwireError(f"Kafka would not create the topic {name}: {for_code(code).message}")
+            existing = await admin.list_topics()
+            missing = [topic for topic in wanted if topic.name not in existing]
+            outcomes = (await admin.create_topics(missing)).topic_errors if missing else []
+        except KafkaError as error:
+            hint = "check --kafka-user, and the address that the broker advertises"
+            raise ServerUnavailable(f"cannot use Kafka at {self.kafka.address}: {error}; {hint}") from error
         finally:
             await admin.close()
+        for name, code, *_ in outcomes:
+            if for_code(code) not in (NoError, TopicAlreadyExistsError):
+                raise PitchwireError(f"Kafka would not create the topic {name}: {for_code(code).message}")

@@ -15,6 +15,8 @@ from msgspec import DecodeError, Meta, Raw, Struct, msgpack
 from ..models.errors import InputError
 from ..models.frames import MAX_PLAYERS, STATUS_UNKNOWN, Frames, PlayerKey
 from ..models.match import PERIODS, Match
+from .readers.cdf import decode_line, to_frames
+from .readers.metadata import NO_PERIOD
 
 VERSION = 1
 MAX_MESSAGE_BYTES = 1_000_000
@@ -83,6 +85,7 @@ class _Forget(_Packet, tag="forget"):
     match_id: str
 
 
+_JSON_STARTS = b"{ \t\r\n\xef"  # the last is a byte-order mark's; none can start a msgpack map
 _POSITION = np.dtype("<f4")
 _decode_packet = msgpack.Decoder(_Header | _Frames | _End | _Forget).decode
 _decode_players = msgpack.Decoder(list[tuple[Literal[0, 1], str | int]]).decode
@@ -135,7 +138,7 @@ def decode(value: bytes | None, key: bytes | None) -> Message:
         raise InputError(f"the message has {len(value):,} bytes; the limit is {MAX_MESSAGE_BYTES:,}")
     match_id = _match_id(key)
     try:
-        message = _unpack(value)
+        message = _read_line(value, match_id) if value[0] in _JSON_STARTS else _unpack(value)
     except (DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"not a version {VERSION} message: {error}") from error
     if message.match_id != match_id:
@@ -174,6 +177,24 @@ def check_match(match: Match) -> Match:
     if any(abs(period.start_ms or 0) > MAX_TIME_MS for period in match.periods.values()):
         raise InputError("a period's start_ms is out of range")
     return match
+
+
+def check_frames(frames: Frames) -> Frames:
+    """The frames, if a message can hold them."""
+    _check_players(frames.players)
+    for name, limit in (("frame_id", MAX_FRAME_ID), ("time_ms", MAX_TIME_MS)):
+        values = getattr(frames, name)
+        if not -limit <= values.min(initial=0) <= values.max(initial=0) <= limit:
+            raise InputError(f"a {name} is beyond the limit of {limit:,}")
+    return frames
+
+
+def _read_line(value: bytes, keyed_id: str) -> FrameBlock:
+    line = decode_line(value)
+    frames = check_frames(to_frames([line]))
+    if frames.period.item() == NO_PERIOD:
+        raise InputError("the frame is in no period")
+    return FrameBlock(line.match_id or keyed_id, frames)
 
 
 def _unpack(value: bytes) -> Message:

@@ -1,0 +1,34 @@
+"""`pitchwire demo`: a real match, with nothing to set up."""
+
+from math import inf
+from typing import TYPE_CHECKING
+
+import click
+
+from ..engine_options import engine_options
+from ..server_options import was_given
+from ..speed_option import speed_option
+from ..web_options import web_options
+
+if TYPE_CHECKING:
+    from ...processors import Settings
+
+
+@click.command()
+@speed_option(default="30")
+@click.option("--exit", "leave", is_flag=True, help="End the program with the match, instead of keeping the dashboard.")
+@web_options
+@engine_options
+def demo(speed: float, leave: bool, host: str, port: int, token: str | None, settings: "Settings") -> None:
+    """Replay a real match, with no servers and no network."""
+    import asyncio
+
+    from ...models.captions import Captions
+    from ...streams import demo_match
+    from ..stage import Listen, play
+
+    match, frames = demo_match()
+    pace = "as fast as it goes" if speed == inf else f"at {speed:g} times real time"
+    click.echo(f"{Captions(match).fixture}, tracked from TV by SkillCorner, {pace}.")
+    listen = Listen(host, port, token, or_any_port=not was_given("port"))
+    asyncio.run(play([(match, frames)], speed, settings, listen, stay=not leave))

@@ -1,0 +1,92 @@
+"""The whole product in one process, for `demo`, `live` and `replay`: embedded stream, dashboard and alerts."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import NamedTuple
+
+from ..models.alerts import AlertFilter
+from ..models.errors import InputError, PitchwireError
+from ..models.frames import Frames
+from ..models.match import Match
+from ..models.video import Video
+from ..processors import Settings
+from ..streams.alerts import AlertFollower
+from ..streams.embedded import EmbeddedStream
+from ..streams.replay import replay
+from ..streams.store.follow import START
+from .terminal import Terminal
+from .web.server import match_page, serving
+
+
+class Listen(NamedTuple):
+    host: str
+    port: int
+    token: str | None
+    or_any_port: bool = False
+
+
+class Stage:
+    def __init__(self, stream: EmbeddedStream, url: str, terminal: Terminal) -> None:
+        self.stream, self.url, self.terminal = stream, url, terminal
+
+    async def narrate(self, sending: Awaitable[object], cursor: str = START, with_fixture: bool = False) -> None:
+        """Print alerts until `sending` is done and all that it sent has been processed."""
+
+        async def send_all() -> None:
+            await sending
+            await self.stream.drain()
+
+        reader, sender = self.stream.reader, asyncio.create_task(send_all())
+        follower = AlertFollower(reader, cursor, AlertFilter(types=("highlight", "period")), Video())
+        try:
+            while not sender.done() or follower.cursor != await reader.latest_cursor():
+                for event, captions in await follower.read():
+                    self.terminal.alert(event, captions, with_fixture)
+            sender.result()
+        finally:
+            sender.cancel()
+
+    async def show_results(self) -> None:
+        for state in reversed(await self.stream.reader.matches()):
+            if state.status == "failed":
+                raise PitchwireError(f"match {state.id} failed: {state.error}")
+            if state.period and (summary := await self.stream.reader.summary(state.id)):
+                self.terminal.result(summary)
+
+    async def stay(self) -> None:
+        self.terminal.say(f"\nThe dashboard stays at {self.url} until Ctrl-C.")
+        with suppress(asyncio.CancelledError):  # Ctrl-C is the normal way out of here
+            await asyncio.Event().wait()
+
+
+@asynccontextmanager
+async def staged(settings: Settings, listen: Listen) -> AsyncIterator[Stage]:
+    async with AsyncExitStack() as stack:
+        stream = await stack.enter_async_context(EmbeddedStream(settings))
+
+        async def serve_on(port: int) -> str:
+            server = serving(stream.redis, stream.namespace, listen.host, port, listen.token)
+            return await stack.enter_async_context(server)
+
+        try:
+            url = await serve_on(listen.port)
+        except PitchwireError as error:
+            if isinstance(error, InputError) or not listen.or_any_port:
+                raise
+            url = await serve_on(0)
+        yield Stage(stream, url, stack.enter_context(Terminal()))
+
+
+async def play(
+    recordings: Sequence[tuple[Match, Frames]], speed: float, settings: Settings, listen: Listen, stay: bool
+) -> None:
+    """Replay recordings side by side, and end with their heatmaps."""
+    async with staged(settings, listen) as stage:
+        several, terminal = len(recordings) > 1, stage.terminal
+        terminal.say(f"Dashboard: {stage.url if several else match_page(stage.url, recordings[0][0].id)}\n", "bold")
+        replays = (replay(stage.stream, *each, speed, terminal.progress_of(*each)) for each in recordings)
+        await stage.narrate(asyncio.gather(*replays), with_fixture=several)
+        await stage.show_results()
+        if stay:
+            await stage.stay()

@@ -1,0 +1,1 @@
+"""Live feeds: lines of text in, messages out."""

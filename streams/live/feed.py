@@ -1,0 +1,172 @@
+"""Turns a live feed's lines into messages. Whatever is wrong with a line is reported, and the feed goes on."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count, groupby
+from time import monotonic
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from ...models.captions import one_line
+from ...models.errors import InputError
+from ...models.frames import Frames
+from ...models.match import Match
+from .. import wire
+from ..readers.options import Source
+from ..readers.text import MAX_LINE_BYTES
+from ..readers.units import check_metres
+from .format import LineFormat
+
+FRAMES_TO_TRUST_UNITS = 250
+REPORTS_IN_FULL, REPORT_INTERVAL_S = 20, 10
+
+log = logging.getLogger(__name__)
+
+
+class Line(NamedTuple):
+    number: int
+    text: bytes
+    content: Any
+    """As the format decoded it."""
+
+
+@dataclass
+class _Sent:
+    """What has gone out for one match."""
+
+    header: Match | None = None
+    sample: Frames | None = None
+    """Its first frames, until there are enough to trust that they are in metres."""
+    trusted: bool = False
+
+
+class LiveFeed:
+    """`match_id` overrules the feed's own id. `unnamed` is the id if neither the feed nor its metadata has one."""
+
+    def __init__(self, source: Source, match_id: str | None = None, unnamed: str | None = None) -> None:
+        self._source, self._format, self._unnamed = source, _format(source), unnamed
+        self._match_id = None if match_id is None else wire.check_match_id(match_id)
+        self._metadata_version = self._stat_metadata()
+        self._format.load_metadata()
+        self._sent: dict[str, _Sent] = {}
+        self._reported_at = 0.0
+        self.frames = self.bad_lines = 0
+        self._last_fault = ""
+
+    @property
+    def headers(self) -> list[wire.Header]:
+        return [wire.Header(sent.header) for sent in self._sent.values() if sent.header]
+
+    def decode(
+        self, batches: Iterable[list[bytes]], on_bad: Callable[[bytes], object] = lambda _: None
+    ) -> Iterator[list[Line]]:
+        """Each batch's well-formed lines. This may run on another thread than `messages`."""
+        numbers = count(1)
+        for texts in batches:
+            lines = []
+            for text, number in zip(texts, numbers, strict=False):
+                try:
+                    if len(text) > MAX_LINE_BYTES:
+                        raise InputError(f"longer than {MAX_LINE_BYTES >> 20} MB; expected one frame a line")
+                    if text.strip():
+                        lines.append(Line(number, text, self._format.decode(text)))
+                except InputError as error:
+                    self._report(number, error)
+                    on_bad(text)
+            yield lines
+
+    def understands(self, text: bytes) -> bool:
+        try:
+            self._format.decode(text)
+        except InputError:
+            return False
+        return True
+
+    def messages(self, lines: Sequence[Line]) -> list[wire.Message]:
+        """A header whenever a match is new or has changed, and the frames."""
+        self._refresh_metadata()
+        by_match = groupby(lines, lambda line: self._format.match_id(line.content))
+        return [message for _, run in by_match for message in self._convert(list(run))]
+
+    def outcome(self) -> str:
+        """For the end of the input. Raises InputError if it had only bad lines."""
+        if self.bad_lines and not self.frames:
+            raise InputError(f"no line of the feed could be used; {self._last_fault}")
+        skipped = f", and skipped {self.bad_lines:,} lines" if self.bad_lines else ""
+        return f"The input has ended. Took {self.frames:,} frames{skipped}."
+
+    def _convert(self, lines: list[Line]) -> Iterator[wire.Message]:
+        try:
+            match, frames = self._format.convert([line.content for line in lines])
+        except InputError as error:
+            if len(lines) == 1:
+                self._report(lines[0].number, error)
+            else:  # halve the lines until the bad ones stand alone
+                yield from self._convert(lines[: len(lines) // 2])
+                yield from self._convert(lines[len(lines) // 2 :])
+            return
+        try:
+            yield from self._announce(match, frames)
+        except InputError as error:
+            self._report(lines[0].number, error, len(lines))
+
+    def _announce(self, match: Match, frames: Frames) -> Iterator[wire.Message]:
+        match_id = self._match_id or match.id or self._unnamed
+        if not match_id:
+            raise InputError("neither the line nor the metadata names the match; give it a --match-id")
+        match, sent = replace(match, id=match_id), self._sent.setdefault(match_id, _Sent())
+        if len(frames) and not sent.trusted:
+            sample = Frames.concat([sent.sample, frames]) if sent.sample else frames
+            check_metres(match, sample)
+            sent.trusted = len(sample) >= FRAMES_TO_TRUST_UNITS
+            sent.sample = None if sent.trusted else sample
+        if match != sent.header:
+            sent.header = wire.check_match(match)
+            yield wire.Header(match)
+        self.frames += len(frames)
+        yield from wire.blocks(match_id, frames)
+
+    def _refresh_metadata(self) -> None:
+        if (version := self._stat_metadata()) != self._metadata_version:
+            self._metadata_version = version
+            try:
+                self._format.load_metadata()
+            except InputError as error:  # it may be half written; the rest of it will be another change
+                log.warning("%s; going on with the metadata as it was", error)
+
+    def _stat_metadata(self) -> list[tuple[int, int]] | None:
+        try:
+            files = filter(None, [self._source.meta_file(), *self._source.extra_files()])
+            return [(status.st_mtime_ns, status.st_size) for status in (file.stat() for file in files)]
+        except (InputError, OSError):
+            return None
+
+    def _report(self, number: int, error: InputError, lines: int = 1) -> None:
+        self.bad_lines += lines
+        where = f"line {number}" if lines == 1 else f"lines {number} to {number + lines - 1}"
+        self._last_fault = one_line(f"{where}: {error}")[:500]
+        if self.bad_lines <= REPORTS_IN_FULL:
+            log.warning("%s; skipped", self._last_fault)
+        elif monotonic() - self._reported_at > REPORT_INTERVAL_S:
+            log.warning("%s; %d lines skipped so far", self._last_fault, self.bad_lines)
+            self._reported_at = monotonic()
+
+
+def _format(source: Source) -> LineFormat[Any]:
+    if source.format == "cdf":
+        from .cdf import CdfFormat
+
+        return CdfFormat(source)
+    if source.units or source.origin:
+        raise InputError("--units and --origin are for CDF; this format states its own")
+    if source.meta is None:
+        raise InputError(f"a {source.format} feed needs its metadata: add --meta FILE")
+    if source.format == "tracab":
+        from .tracab import TracabFormat
+
+        return TracabFormat(source)
+    from .second_spectrum import SecondSpectrumFormat
+
+    return SecondSpectrumFormat(source)

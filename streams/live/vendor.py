@@ -1,0 +1,111 @@
+"""What the live vendor formats share. kloppy reads their metadata; it can only read frames from a finished file."""
+
+import warnings
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from kloppy import domain as kloppy
+from msgspec.structs import replace
+
+from ...models.errors import InputError
+from ...models.frames import Frames
+from ...models.match import Match, Player, Team
+from .. import wire
+from ..readers.columns import Columns, floats, id_text
+from ..readers.dataset import match_of
+from ..readers.options import Source
+from ..readers.text import naming, open_bytes
+from ..readers.vendors import VENDORS, Files
+from .format import LineFormat
+
+NO_JERSEY = -1
+
+
+class Sighting(NamedTuple):
+    jersey: int
+    id: str
+    """For a jersey that the line-ups lack."""
+    x: float | None
+    y: float | None
+
+
+class VendorLine(NamedTuple):
+    """One frame, in metres."""
+
+    frame_id: int
+    alive: bool
+    ball: Sequence[float | None]
+    teams: tuple[list[Sighting], list[Sighting]]
+    period: int = 0
+    clock_s: float = 0.0
+    """With `period`, only where the format has them."""
+
+
+class VendorFormat(LineFormat[VendorLine]):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.match, self._loaded = Match(""), False
+
+    def load_metadata(self) -> None:
+        metadata = self._read_with_kloppy()
+        with naming(str(self.source.meta)):
+            match = match_of(metadata)
+            if not metadata.frame_rate or metadata.frame_rate < 1:
+                raise InputError("the metadata gives no frame rate")
+        if self._loaded:  # a match keeps its identity
+            known = self.match
+            home, away = replace(match.home, id=known.home.id), replace(match.away, id=known.away.id)
+            match = replace(match, id=known.id, home=home, away=away)
+        self.match, self.fps, self.periods = match, metadata.frame_rate, metadata.periods
+        self._loaded = True
+
+    def to_frames(self, lines: Sequence[VendorLine], periods: list[int], times_ms: list[int]) -> tuple[Match, Frames]:
+        columns, teams, rows, found, x, y = Columns(), [], [], [], [], []
+        for side, team in enumerate(self.match.teams):
+            seen = [sighting for line in lines for sighting in line.teams[side]]
+            teams.append(team := _with_newcomers(team, seen))
+            ids = {player.jersey_number: player.id for player in reversed(team.players)}
+            rows.append(np.repeat(np.arange(len(lines)), np.array([len(line.teams[side]) for line in lines], int)))
+            found.append(columns.find(side, [ids.get(sighting.jersey) for sighting in seen], rows[side]))
+            x += [sighting.x for sighting in seen]
+            y += [sighting.y for sighting in seen]
+        try:
+            frames = Frames(
+                frame_id=np.array([line.frame_id for line in lines], np.int64),
+                time_ms=np.array(times_ms, np.int64),
+                period=np.array(periods, np.int8),
+                ball_status=np.array([line.alive for line in lines], np.int8),
+                ball=floats([value for line in lines for value in line.ball]).reshape(-1, 3),
+                xy=columns.spread(len(lines), np.concatenate(rows), np.concatenate(found), floats(x), floats(y)),
+                players=columns.players,
+            )
+        except OverflowError as error:
+            raise InputError("the frame's number or time is out of range") from error
+        wire.check_frames(frames)
+        if tuple(teams) != self.match.teams:
+            match = replace(self.match, home=teams[0], away=teams[1])
+            wire.check_match(replace(match, id="unnamed"))  # the id is the feed's to settle
+            self.match = match
+        return self.match, frames
+
+    def _read_with_kloppy(self) -> kloppy.Metadata:
+        vendor, contents = VENDORS[self.source.format], []
+        for path in filter(None, [self.source.meta_file(), *self.source.extra]):
+            with naming(path), open_bytes(path) as file:
+                contents.append(file.read().decode("utf-8-sig").encode())
+        try:
+            with warnings.catch_warnings(action="ignore"):  # that a recording with no frames has no orientation
+                return vendor.load(Files(b"\n", contents[0], contents[1:], (0, 0))).metadata
+        except Exception as error:  # kloppy meets a file that it does not expect with any exception at all
+            cause = " ".join(repr(error).split())[:160]
+            raise InputError(f"{self.source.meta}: not {vendor.label} metadata ({cause}); check --provider") from error
+
+
+def _with_newcomers(team: Team, seen: list[Sighting]) -> Team:
+    listed = {NO_JERSEY} | {player.jersey_number for player in team.players}
+    new: dict[int, Player] = {}
+    for jersey, name, _, _ in seen:
+        if jersey not in listed and jersey not in new:
+            new[jersey] = Player(id_text(name), jersey)
+    return replace(team, players=(*team.players, *new.values())) if new else team

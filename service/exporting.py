@@ -1,0 +1,83 @@
+"""Copying a stored match into a folder, once or for as long as it runs."""
+
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..analysis.exports import write_exports
+from ..analysis.reports.brief import write_briefs
+from ..models.captions import one_line
+from ..models.errors import InputError, PitchwireError
+from ..models.video import Video
+from ..streams.store import MatchState, StoreReader
+from .patience import patiently
+
+REFRESH_S = 5.0
+"""How often a followed match is written when it has no new alert."""
+MATCHES_NAMED = 5
+
+
+class Exporter:
+    def __init__(self, reader: StoreReader, match_id: str, out: Path, video: Video) -> None:
+        self._reader, self._match_id, self._out, self._video = reader, match_id, out, video
+
+    async def once(self) -> None:
+        """Write the match as it stands."""
+        state = await self._reader.state(self._match_id)  # first, so that what is read after an end is final
+        if state is None:
+            stored = ", ".join(other.id for other in (await self._reader.matches())[:MATCHES_NAMED])
+            hint = f"the newest are {stored}" if stored else "there are none; check --redis and --namespace"
+            raise InputError(f"no match {self._match_id!r} is stored ({hint}). --wait waits for one to start")
+        events = await self._reader.events(self._match_id)
+        if written := await self._write(events):
+            so_far = " so far; the match is still live" * (state.status == "live")
+            click.echo(f"Wrote {len(events):,} events and the clip lists to {self._out}{so_far}.", err=True)
+        if state.status == "failed" or not written:
+            raise PitchwireError(self._incomplete(state, written))
+
+    async def until_the_end(self, *, follow: bool) -> None:
+        """Wait for the match to start and to end. With `follow`, keep the files up to date meanwhile."""
+        self._out.mkdir(parents=True, exist_ok=True)  # a bad path should not take a whole match to show
+        state = await self._reader.state(self._match_id)
+        if state is None or state.status == "live":
+            click.echo(f"Waiting for match {self._match_id} to {'end' if state else 'start'}.", err=True)
+            await self._follow(follow)
+        await patiently(self.once)
+
+    async def _follow(self, writing: bool) -> None:
+        follower = self._reader.follow_match(self._match_id)
+        events: list[dict[str, Any]] = []
+        live, due = False, 0.0
+        while True:
+            for update in await patiently(follower.read):
+                if update.kind == "forgotten":
+                    raise PitchwireError(f"match {self._match_id} was forgotten before it ended")
+                if update.kind in ("ended", "failed"):
+                    return
+                if update.kind == "live":
+                    live = True  # and `events` has caught up, so earlier files are never replaced by shorter ones
+                elif writing:
+                    events.append(update.event)
+                    due = 0.0 if events[-1]["type"] in ("highlight", "verdict", "period") else due
+            if writing and live and time.monotonic() >= due:
+                try:
+                    await patiently(partial(self._write, events))
+                except PermissionError as error:  # Windows cannot replace a file that a spreadsheet has open
+                    click.echo(f"Will try again: {error}", err=True)
+                due = time.monotonic() + REFRESH_S
+
+    async def _write(self, events: list[dict[str, Any]]) -> bool:
+        if summary := await self._reader.summary(self._match_id):
+            write_exports(self._out, summary, events, self._video)
+            write_briefs(self._out, summary, events)
+        return summary is not None
+
+    @staticmethod
+    def _incomplete(state: MatchState, written: bool) -> str:
+        if state.status != "failed":
+            return f"match {state.id} has no results yet"
+        kept = "the files hold what came before" if written else "it has no results"
+        return f"match {state.id} failed ({one_line(state.error or 'no reason was stored')}); {kept}"

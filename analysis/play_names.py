@@ -32,8 +32,9 @@ def _chance(ball: np.ndarray) -> tuple[str, str]:
 
 
 def _corner(ball: np.ndarray) -> tuple[str, str]:
-    early = ball[: len(ball) // 4]
-    delivered = any(_in_box(x, y) and abs(y) < _WING_Y for x, y in early)
+    early = ball[: len(ball) // 2]
+    arrived = np.flatnonzero(np.abs(early[:, 1]) < _WING_Y)
+    delivered = len(arrived) and early[: arrived[0] + 1, 0].min() > _BOX_X + 5
     return f"from the {_hand(ball[0, 1])}, {'crossed' if delivered else 'played short'}", _ending(ball)
 
 

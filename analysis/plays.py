@@ -81,7 +81,7 @@ def build_playbook(folders: Iterable[AnalysisFolder], team_id: str, threshold_m:
 def find_patterns(section: Section, found: Iterable[tuple[Play, Runs]], threshold_m: float) -> list[Pattern]:
     plays = sorted(found, key=lambda pair: pair[0].id)
     defending = section == "conceded"
-    clusters = cluster(np.array([play.feature.vector(defending) for play, _ in plays]), threshold_m)
+    clusters = cluster(np.array([play.vector(defending) for play, _ in plays]), threshold_m)
     return [
         Pattern(
             pattern_name(section, rank, [plays[member][0] for member in members]),

@@ -35,8 +35,10 @@ class Drift(Struct):
 
 
 def drift(now: Fingerprint, before: Fingerprint) -> Drift:
-    alike = {measure: similarity([now, before], measure).item(0, 1) for measure in MEASURES}
-    found = Drift({measure: round(value, 4) if value == value else None for measure, value in alike.items()})
+    found = Drift({})
+    for measure in MEASURES:
+        alike = similarity([now, before], measure).item(0, 1)
+        found.similarity[measure] = None if np.isnan(alike) else round(alike, 4)
     if now.shape and before.shape and (moves := _moves(now.shape, before.shape)):
         found.formation, found.formation_was, found.moves = now.shape.name, before.shape.name, moves
         found.shape_m = round(float(np.mean([np.hypot(move.forward_m, move.left_m) for move in moves])), 1)

@@ -124,8 +124,8 @@ def similarity(
 def human_likeness(fingerprint: Fingerprint) -> dict[str, float | None]:
     """The cosine of each heatmap with that of the shipped reference."""
     reference, likeness = human_reference(), {}
-    for measure, human in (("possession", reference.possession), ("passes", reference.passes)):
-        vector = fingerprint.vector(measure, reference)
+    for measure in ("possession", "passes"):
+        vector, human = fingerprint.vector(measure, reference), getattr(reference, measure)
         likeness[measure] = None if vector is None else round(float(_unit(vector) @ _unit(human.ravel())), 4)
     return likeness
 

@@ -59,7 +59,7 @@ class Feature(Struct, gc=False):
 
     @classmethod
     def from_vector(cls, vector: np.ndarray, defending: bool = False) -> Self:
-        ball, team = vector.reshape(2, -1)
+        ball, team = vector[: 4 * TERMS].reshape(2, -1)
         return cls.from_rows(ball, np.array(_UNSEEN), team) if defending else cls.from_rows(ball, team)
 
     def vector(self, defending: bool = False) -> list[float]:
@@ -80,6 +80,10 @@ class Play(Struct, gc=False):
     ball: Route
     feature: Feature
     outcome: Literal["goal", "shot"] | None = None
+
+    def vector(self, defending: bool = False) -> list[float]:
+        """A set piece adds its spot: the ball leaves it too soon for the feature to tell one corner from the other."""
+        return self.feature.vector(defending) + ([] if self.kind == "chance" else list(self.ball[0]))
 
 
 class Window(NamedTuple):
@@ -168,7 +172,7 @@ class PlayIndex:
         for play in {play.id: play for play in plays}.values():
             self._plays[play.kind].append(play)
         self._columns = {
-            kind: np.array([play.feature.vector() for play in plays], np.float32).T.copy()
+            kind: np.array([play.vector() for play in plays], np.float32).T.copy()
             for kind, plays in self._plays.items()
             if plays
         }
@@ -177,7 +181,7 @@ class PlayIndex:
         """The nearest plays of the same kind, nearest first, without the play itself."""
         if play.kind not in self._columns or count < 1:
             return []
-        away = distances(self._columns[play.kind], np.array(play.feature.vector()))
+        away = distances(self._columns[play.kind], np.array(play.vector()))
         last = min(count, len(away) - 1)
         near = np.flatnonzero(away <= np.partition(away, last)[last])
         ranked = near[np.argsort(away[near], kind="stable")][: count + 1].tolist()

@@ -11,7 +11,7 @@ import click
 from ..streams.readers.options import OPEN_DATA, ORIGINS, PROVIDERS, UNITS
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
-_NAMES = ("meta", "provider", "extra", "units", "origin", "pitch", "fps", "open_data")
+_NAMES = ("meta", "provider", "extra", "units", "origin", "pitch", "fps", "home", "open_data")
 
 
 def input_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -24,6 +24,7 @@ def input_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option("--origin", metavar="PLACE", help=f"Of positions in CDF or a table: {', '.join(ORIGINS)}.")
     @click.option("--pitch", metavar="LxW", callback=_pitch, help="The pitch's size in metres, such as 100x64.")
     @click.option("--fps", type=click.FloatRange(0.01, 1000), help="Frame ids a second, for a table with no times.")
+    @click.option("--home", metavar="TEAM", help="The home team, for a table that gives only team names.")
     @click.option(
         "--open-data",
         type=click.Choice(OPEN_DATA, case_sensitive=False),

@@ -59,16 +59,13 @@ def analyze(
 
 
 def _analyze_season(jobs: "list[Job]", processes: int) -> None:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
     from ...analysis.season import Failure, run_all
+    from ..progress import tracked
 
     failures: list[Failure] = []
-    skipped, console = 0, Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-        for job, result in progress.track(run_all(jobs, processes), len(jobs), description="Analyzing"):
+    skipped = 0
+    with tracked(run_all(jobs, processes), len(jobs), "Analyzing") as results:
+        for job, result in results:
             if isinstance(result, Failure):
                 failures.append(result)
             else:

@@ -32,6 +32,7 @@ class Source:
     origin: str | None = None
     pitch: tuple[float, float] | None = None
     fps: float | None = None
+    home: str | None = None
     open_data: str | None = None
 
     @property
@@ -88,12 +89,13 @@ class Source:
 
 def choose(what: str, name: str, choices: tuple[str, ...]) -> str:
     """The choice that a name stands for, whatever its case and punctuation."""
-    spellings = {_letters(choice): choice for choice in choices}
+    spellings = {letters(choice): choice for choice in choices}
     spellings = {alias: choice for alias, choice in _ALIASES.items() if choice in choices} | spellings
-    if _letters(name) not in spellings:
+    if letters(name) not in spellings:
         raise InputError(f"unknown {what} {name!r}; choose from {', '.join(choices)}")
-    return spellings[_letters(name)]
+    return spellings[letters(name)]
 
 
-def _letters(name: str) -> str:
+def letters(name: str) -> str:
+    """A name without its case, spaces and punctuation."""
     return "".join(filter(str.isalnum, name.lower()))

@@ -33,6 +33,7 @@ def read_match(
     origin: str | None = None,
     pitch: tuple[float, float] | None = None,
     fps: float | None = None,
+    home: str | None = None,
     open_data: str | None = None,
 ) -> tuple[Match, Frames]:
     """Read a tracking file or a kloppy dataset as metres from the centre spot. Raises InputError for bad input.
@@ -40,7 +41,8 @@ def read_match(
     `meta` is the metadata file; by default, `meta.json` beside the recording. `provider` names the format; by
     default, CDF or a table. `extra` are the further files that some providers need. `units` and `origin` describe
     positions that are not metres from the centre spot. `pitch` is its length and width in metres. `fps` is the frame
-    rate of a table that has no times. With `open_data`, `source` is the id of a match that kloppy downloads.
+    rate of a table that has no times, and `home` its home team if it has only their names. With `open_data`, `source`
+    is the id of a match that kloppy downloads.
     """
     if not isinstance(source, str | PathLike):
         from .dataset import from_dataset
@@ -49,7 +51,7 @@ def read_match(
         check_metres(match, frames)
         return structs.replace(match, id=match.id or "match"), frames
     files = Path(meta) if meta else None, provider, tuple(map(Path, extra))
-    return read_source(Source(Path(source), *files, units, origin, pitch, fps, open_data))
+    return read_source(Source(Path(source), *files, units, origin, pitch, fps, home, open_data))
 
 
 def read_source(source: Source) -> tuple[Match, Frames]:

@@ -85,35 +85,46 @@ class Batch(NamedTuple, Generic[T]):
         return [number for number, _ in _numbered(self.text, self.first_line)][record]
 
 
-def json_lines(path: Path, decoder: JsonDecoder[T]) -> Iterator[Batch[T]]:
-    """A file's records in batches. Blank lines are skipped, and so is a last line that was cut short."""
+def json_lines(path: Path, decoder: JsonDecoder[T], hint: str = "") -> Iterator[Batch[T]]:
+    """A file's records in batches. Blank lines are skipped, and so is a last line that was cut short.
+
+    `hint` follows an error in the very first record.
+    """
     with open_bytes(path) as file:
-        first_line = 1
+        first_line, hint = 1, hint and f"; {hint}"
         while text := file.read(_BATCH_BYTES):
             rest = file.readline(MAX_LINE_BYTES)
             if len(rest) == MAX_LINE_BYTES:
                 line = first_line + text.count(b"\n")
-                raise InputError(f"line {line}: longer than {MAX_LINE_BYTES >> 20} MB; expected one frame a line")
+                raise InputError(f"line {line}: longer than {MAX_LINE_BYTES >> 20} MB; expected one frame a line{hint}")
             text = (text + rest).removeprefix(BOM_UTF8)
             try:
                 records = decoder.strict_json.decode_lines(text)
             except (ValueError, RecursionError):
-                records = list(_line_by_line(path, text, first_line, decoder, file))
+                records = _line_by_line(path, _numbered(text, first_line), decoder, file, hint)
             if records:
+                hint = ""
                 yield Batch(records, first_line, text)
             first_line += text.count(b"\n")
 
 
-def _line_by_line(path: Path, text: bytes, first_line: int, decoder: JsonDecoder[T], rest: IO[bytes]) -> Iterator[T]:
-    lines = _numbered(text, first_line)
+def _line_by_line(
+    path: Path, lines: list[tuple[int, bytes]], decoder: JsonDecoder[T], rest: IO[bytes], hint: str
+) -> list[T]:
+    records = []
     for number, line in lines:
         try:
-            yield decoder.decode(line)
+            records.append(decoder.decode(line))
         except InputError as error:
             unfinished = isinstance(error.__cause__, json.JSONDecodeError | UnicodeError) and line.startswith(b"{")
             if not (unfinished and number == lines[-1][0] > 1 and not rest.read(MAX_LINE_BYTES).strip()):
-                raise InputError(f"line {number}: {error}") from error
-            log.warning("%s: line %d, the last, is cut short and was left out", path, number)
+                raise InputError(f"line {number}: {error}{'' if records else hint}") from error
+            warn_cut_short(path, number)
+    return records
+
+
+def warn_cut_short(path: Path, line: int) -> None:
+    log.warning("%s: line %d, the last, is cut short and was left out", path, line)
 
 
 def _numbered(text: bytes, first_line: int) -> list[tuple[int, bytes]]:

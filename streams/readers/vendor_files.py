@@ -1,7 +1,6 @@
 """Hands a provider's files to kloppy, tidied, and turns whatever goes wrong there into one line."""
 
 import gc
-import logging
 import re
 import warnings
 from codecs import BOM_UTF8
@@ -15,10 +14,8 @@ from kloppy.exceptions import InputNotFoundError, KloppyError
 from ...models.errors import InputError, PitchwireError
 from ...models.match import Match
 from .options import OPEN_DATA, Source, choose
-from .text import naming, open_bytes
+from .text import naming, open_bytes, warn_cut_short
 from .vendors import VENDORS, Files, Vendor, load_hawkeye, load_open_match
-
-log = logging.getLogger(__name__)
 
 
 def load_dataset(source: Source) -> TrackingDataset:
@@ -62,7 +59,7 @@ def _load_lines(path: Path, vendor: Vendor, files: Files) -> TrackingDataset | E
     if not isinstance(failure, Exception):
         return failure
     if not files.tracking.endswith(b"\n") and isinstance(shorter := load(0, len(numbered) - 1), TrackingDataset):
-        log.warning("%s: line %d, the last, is cut short and was left out", path, numbered[-1][0])
+        warn_cut_short(path, numbered[-1][0])
         return shorter
 
     def fails_alike(start: int, stop: int) -> bool:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from timecode import Timecode
+from timecode.timecode import Timecode
 
 from .clock import match_time
 from .errors import InputError
@@ -127,7 +127,7 @@ class Recording:
                 known[first] = _near(video.start, rate.frames(_time_of_day(periods[first], video.time_zone)), rate)
                 self.start = known[first] if video.start is None else video.start
         self.kick_offs: dict[str, int] = {}
-        anchor = min(known, key=elapsed.__getitem__, default="")
+        anchor = next((name for name in elapsed if name in known), "")
         for name, seconds in elapsed.items():
             anchor = name if name in known else anchor
             self.kick_offs[name] = known[anchor] + rate.frames(seconds - elapsed[anchor])

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from ..analysis.exports import write_exports
+from ..analysis.folder import MANIFEST, AnalysisFolder
 from ..analysis.reports.brief import write_briefs
 from ..models.captions import one_line
 from ..models.errors import InputError, PitchwireError
@@ -22,6 +23,8 @@ MATCHES_NAMED = 5
 
 class Exporter:
     def __init__(self, reader: StoreReader, match_id: str, out: Path, video: Video) -> None:
+        if (out / MANIFEST).exists() and (other := AnalysisFolder(out).match.id) != match_id:
+            raise InputError(f"{out} holds the analysis of match {other!r}; choose another folder")
         self._reader, self._match_id, self._out, self._video = reader, match_id, out, video
 
     async def once(self) -> None:
@@ -72,7 +75,8 @@ class Exporter:
     async def _write(self, events: list[dict[str, Any]]) -> bool:
         if summary := await self._reader.summary(self._match_id):
             write_exports(self._out, summary, events, self._video)
-            write_briefs(self._out, summary, events)
+            if "statistics" in summary:  # TEMP
+                write_briefs(self._out, summary, events)
         return summary is not None
 
     @staticmethod

@@ -48,7 +48,7 @@ def render_brief(summary: Row, events: Sequence[Row], period: str) -> str:
     events = [event for event in events if event["period"] == period]
     shots = shots_of(highlights)
     corners = [event for event in events if event["type"] == "restart" and event["kind"] == "corner_kick"]
-    panels = {side: _panel(captions, players, period, side) for side in SIDES}
+    panels: dict[Side, Panel] = {side: _panel(captions, players, period, side) for side in SIDES}
     for side, panel in panels.items():  # what the ball alone can tell
         panel.figures["chances"] = sum(shot["team"] == side for shot in shots)
         panel.figures["corners"] = sum(corner["team"] == side for corner in corners)

@@ -45,7 +45,8 @@ class AlertQueue:
     async def enrol(self) -> str:
         """The endpoint's cursor. A new endpoint starts from now, so it gets no history."""
         both = self._redis.pipeline()
-        both.set(self._cursor_key, await self._reader.latest_cursor(), nx=True, ex=KEEP_S).get(self._cursor_key)
+        both.set(self._cursor_key, await self._reader.latest_cursor(), nx=True, ex=KEEP_S)
+        both.get(self._cursor_key)
         return (await both.execute())[1].decode()
 
     async def load(self) -> None:
@@ -57,7 +58,8 @@ class AlertQueue:
         bodies, writes = [json.encode(alert.payload) for alert in alerts], self._redis.pipeline()
         for body in bodies:
             writes.xadd(self._owed_key, {"body": body})
-        writes.set(self._cursor_key, cursor, ex=KEEP_S).expire(self._owed_key, KEEP_S)
+        writes.set(self._cursor_key, cursor, ex=KEEP_S)
+        writes.expire(self._owed_key, KEEP_S)
         entries = await writes.execute()
         self.owed += map(Owed.of, entries, bodies)
 

@@ -10,6 +10,8 @@ import pytest
 from click.testing import CliRunner
 
 from pitchwire.analysis.exports import EXPORTS, render_export
+from pitchwire.analysis.folder import AnalysisFolder
+from pitchwire.analysis.whole_match import analyze_match
 from pitchwire.models.errors import PitchwireError
 from pitchwire.models.events import PeriodEdge
 from pitchwire.models.video import Video
@@ -109,6 +111,14 @@ async def test_export_of_a_failed_match_keeps_its_results_and_fails(stored, tmp_
     result = await stored.export("m1", "--out", tmp_path, "--wait")
     assert (result.exit_code, "m1 failed (ZeroDivisionError in Press)" in result.stderr) == (1, True)
     assert ",goal," in clip_list(tmp_path)
+
+
+async def test_export_leaves_the_analysis_of_another_match_alone(stored, tmp_path):
+    events = analyze_match(*synthetic_match(seconds=30, match_id="other"), tmp_path).events
+    await stored.store.save("ended")
+    result = await stored.export("m1", "--out", tmp_path)
+    assert (result.exit_code, "holds the analysis of match 'other'" in result.stderr) == (2, True)
+    assert AnalysisFolder(tmp_path).events == events
 
 
 async def test_wait_outlasts_a_match_that_has_not_started(stored, tmp_path):

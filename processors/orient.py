@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from ..models.match import Match
 from .block import Block, PeriodEnd
 from .protocol import Processor, Settings
-from .rows import SIDE_SIGN, anonymous, until_tick
+from .rows import anonymous, attack_signs, until_tick
 
 FULL_TEAM = 11
 
@@ -99,7 +99,7 @@ class Orient(Processor):
         self, block: Block, rows: np.ndarray | slice, direction: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Everyone's distance from their own goal, the nearest seat of each side, and the votes that it earns."""
-        goal_x = direction[:, None] * (SIDE_SIGN * np.float32(-self.match.pitch_length / 2))
+        goal_x = attack_signs(direction) * (-self.match.pitch_length / 2)
         ball = block.ball[rows]
         from_goal = np.fmin(np.hypot(block.x[rows] - goal_x[..., None], block.y[rows]), OUT_OF_SIGHT_M)
         ranked = np.sort(from_goal)

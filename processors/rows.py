@@ -1,12 +1,12 @@
 """Array helpers that the processors of players share."""
 
 import numpy as np
+from msgspec import Struct
 
 from ..models.frames import ANONYMOUS
 from .block import Block
 
-SIDE_SIGN = np.array([1, -1], np.float32)
-"""Times the block's direction, the sign of x that each side attacks."""
+_SIDE_SIGN = np.array([1, -1], np.float32)
 
 
 def until_tick(block: Block, values: np.ndarray) -> np.ndarray:
@@ -18,3 +18,35 @@ def anonymous(block: Block) -> np.ndarray | None:
     """Which seats hold a player with no identity, by frame, side and seat. None if the match has had none."""
     nameless = [name.startswith(ANONYMOUS) for _, name in block.roster]
     return np.array([*nameless, False])[block.who] if any(nameless) else None
+
+
+def carry_forward(values: np.ndarray, known: np.ndarray, before: int) -> np.ndarray:
+    """Each row's latest known value, starting from `before`."""
+    latest = np.maximum.accumulate(known * np.arange(1, len(values) + 1))
+    return np.concatenate([np.array([before], values.dtype), values])[latest]
+
+
+class Lookback(Struct):
+    """Keeps the last rows of some arrays, for work that reaches back across blocks."""
+
+    rows: int
+    tails: list[np.ndarray] = []
+
+    def extend(self, *arrays: np.ndarray) -> list[np.ndarray]:
+        """Put the kept rows in front of each array. At first, those repeat its first row."""
+        tails = self.tails or [array[:1].repeat(self.rows, 0) for array in arrays]
+        extended = [np.concatenate(pair) for pair in zip(tails, arrays, strict=True)]
+        self.tails = [array[-self.rows :].copy() for array in extended]
+        return extended
+
+
+def tally(totals: np.ndarray, index: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """Add to running totals, which grow to hold the largest index. Weights must be whole numbers."""
+    sums = np.bincount(index, weights, len(totals)).astype(totals.dtype)
+    sums[: len(totals)] += totals
+    return sums
+
+
+def attack_signs(direction: np.ndarray) -> np.ndarray:
+    """The sign of x that each side attacks, by frame and side. Times x and y, it turns a team left to right."""
+    return direction[:, None] * _SIDE_SIGN

@@ -1,0 +1,172 @@
+"""One team's mean formation, learned as the match runs.
+
+The formation has ten *slots*, each a mean position with a role's name. Every frame is assigned to the slots. Every
+half minute a review gives each slot a *holder*, by the players' means over the last minutes, and moves the slot
+towards where its holder stood. Learning from holders keeps the formation from freezing in the template it began as,
+which a mean over each frame's assignment does.
+"""
+
+from math import exp
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct, field
+
+from ..models.events import ROLES
+from ..models.formation import (
+    FEWEST_TO_NAME,
+    OUTFIELD,
+    TEMPLATES,
+    Naming,
+    assign,
+    misfit,
+    name_formation,
+    squared_length,
+)
+from ..models.frames import MAX_PLAYERS
+from .resample import GRID
+
+# Times are seconds of play.
+PLAYER_MEMORY_S = 150.0
+FORMATION_MEMORY_S = 900.0
+TEMPLATE_WEIGHT_S = 3.0
+ABSENCE_S = 90.0
+FIRST_NAMED_S = 120.0
+LASTING_S = 150.0
+BETTER_FIT = 0.01
+
+# Costs are square metres.
+HOLDER_BONUS, HOLDER_BONUS_PER_UNSEEN = 16.0, 24.0
+"""Favours the holder on a frame, the more so the less of the team there is to go by."""
+INCUMBENT_BONUS = 12.0
+VACANCY_COST = 10_000.0
+
+FIRST_TEMPLATE = "4-4-2"
+NOBODY = -1
+UNNAMED = MAX_PLAYERS
+"""Anonymous players count as one player for each slot, numbered from here."""
+
+
+class Sightings(NamedTuple):
+    """Outfield players on some frames, in up to OUTFIELD columns."""
+
+    who: np.ndarray  # an index into the roster, UNNAMED, or NOBODY in an empty column
+    position: np.ndarray  # complex, attacking left to right; 0 in an empty column
+
+
+class Habit(Struct):
+    """Where a player has stood lately."""
+
+    total: tuple[float, float] = (0.0, 0.0)
+    weight: float = 0.0
+    seen_s: float = 0.0
+
+
+class Lineup(Struct):
+    name: str = FIRST_TEMPLATE
+    roles: list[int] = field(default_factory=TEMPLATES[FIRST_TEMPLATE].roles.tolist)
+    means: np.ndarray = field(default_factory=TEMPLATES[FIRST_TEMPLATE].positions.copy)
+    weights: np.ndarray = field(default_factory=lambda: np.full(OUTFIELD, TEMPLATE_WEIGHT_S))
+    holders: list[int] = field(default_factory=lambda: [NOBODY] * OUTFIELD)
+    spare: list[int] = []
+    """The slots that a short-handed formation does without."""
+    habits: dict[int, Habit] = {}
+    played_s: float = 0.0
+    unchallenged_s: float = 0.0
+    """When the name last fitted about as well as any other."""
+    named: bool = False
+
+    def place(self, seen: Sightings) -> tuple[np.ndarray, np.ndarray]:
+        """Each player's slot on each frame, and the team's centre. Players out of view do not shift the centre."""
+        means = _on_grid(self.means)
+        slot_of = np.full(UNNAMED + 2, NOBODY)
+        slot_of[[holder if holder < UNNAMED else NOBODY for holder in self.holders]] = range(OUTFIELD)
+        slot_of[NOBODY] = NOBODY
+        own, present = slot_of[seen.who], seen.who != NOBODY
+        count = np.add.reduce(present, 1)
+        centre = _on_grid(np.add.reduce(seen.position - np.append(means, 0)[own], 1) / np.maximum(count, 1))
+
+        # Squared distances, less what is the same for every slot. On the grid, this product is exact in any order.
+        offset = (seen.position - centre[:, None]) * present
+        slots = np.array([-2 * means.real, -2 * means.imag, squared_length(means)])
+        slots[2, self.spare] += VACANCY_COST
+        costs = np.array([offset.real, offset.imag, present]).reshape(3, -1).T @ slots
+        bonus = (own != NOBODY) * (HOLDER_BONUS + HOLDER_BONUS_PER_UNSEEN * (OUTFIELD - count))[:, None]
+        costs[np.arange(len(costs)), own.ravel()] -= bonus.ravel()
+        return assign(costs.reshape(-1, OUTFIELD, OUTFIELD)), centre
+
+    def learn(self, who: np.ndarray, slot: np.ndarray, offset: np.ndarray, seconds: np.ndarray) -> None:
+        """Take in the frames since the last review, each of which stands for some seconds of play."""
+        elapsed = float(seconds.sum())
+        self.played_s += elapsed
+        present = (who != NOBODY) * seconds[:, None]
+        keys = np.where(who == UNNAMED, who + slot, np.maximum(who, 0)).ravel()
+        weight, x, y = (np.bincount(keys, (present * part).ravel()) for part in (1, offset.real, offset.imag))
+        players = weight.nonzero()[0]
+        lately = dict(zip(players.tolist(), np.array([x, y, weight]).T[players].tolist(), strict=True))
+
+        self._update_habits(lately, exp(-elapsed / PLAYER_MEMORY_S))
+        self._choose_holders()
+        x, y, weight = np.array([lately.get(holder, (0.0, 0.0, 0.0)) for holder in self.holders]).T
+        kept = np.maximum(self.weights * exp(-elapsed / FORMATION_MEMORY_S), TEMPLATE_WEIGHT_S)
+        self.weights = kept + weight
+        self.means = (self.means * kept + x + 1j * y) / self.weights
+
+    def rename(self, now: bool) -> bool:
+        """Check the name against the shape. True when it is first known or has changed; `now` hurries the first."""
+        held = [slot for slot, holder in enumerate(self.holders) if holder != NOBODY]
+        if len(held) < FEWEST_TO_NAME:
+            self.unchallenged_s = self.played_s
+            return False
+        best = name_formation(self.means[held])
+        if not self.named:
+            self._adopt(best, held)
+            self.named = now or self.played_s >= FIRST_NAMED_S
+            return self.named
+        roles = [self.roles[slot] for slot in held]
+        if roles == best.roles and best.name == self.name:
+            self.unchallenged_s = self.played_s
+        elif misfit(self.means[held], self.name, roles) < best.misfit + BETTER_FIT:
+            self.unchallenged_s = self.played_s
+        elif self.played_s - self.unchallenged_s >= LASTING_S:
+            former = self.name
+            self._adopt(best, held)
+            return self.name != former
+        return False
+
+    def held_roles(self) -> dict[int, int]:
+        """Each named holder's role."""
+        return {who: role for who, role in zip(self.holders, self.roles, strict=True) if NOBODY < who < UNNAMED}
+
+    def _update_habits(self, lately: dict[int, list[float]], decay: float) -> None:
+        for who in lately:
+            self.habits.setdefault(who, Habit()).seen_s = self.played_s
+        self.habits = {who: habit for who, habit in self.habits.items() if self.played_s - habit.seen_s < ABSENCE_S}
+        for who, habit in self.habits.items():
+            x, y, weight = lately.get(who, (0.0, 0.0, 0.0))
+            habit.total = (habit.total[0] * decay + x, habit.total[1] * decay + y)
+            habit.weight = habit.weight * decay + weight
+
+    def _choose_holders(self) -> None:
+        habits = self.habits
+        team = sorted(habits, key=lambda who: (who >= UNNAMED, -habits[who].seen_s, -habits[who].weight))[:OUTFIELD]
+        spots = np.array([complex(*habits[who].total) / habits[who].weight for who in team])
+        costs = np.zeros((OUTFIELD, OUTFIELD))
+        costs[: len(team)] = squared_length(spots[:, None] - self.means)
+        costs[: len(team)] -= INCUMBENT_BONUS * np.equal.outer(team, self.holders)
+        costs[: len(team), self.spare] += VACANCY_COST
+        holder_of = dict(zip(assign(costs[None])[0].tolist(), team, strict=False))
+        self.holders = [holder_of.get(slot, NOBODY) for slot in range(OUTFIELD)]
+
+    def _adopt(self, naming: Naming, held: list[int]) -> None:
+        self.name, self.unchallenged_s = naming.name, self.played_s
+        self.spare = [slot for slot in range(OUTFIELD) if slot not in held]
+        roles = dict(zip(held, naming.roles, strict=True))
+        for slot in self.spare:  # it keeps its role, or takes the nearest in ROLES that is free
+            free = set(range(1, len(ROLES))) - set(roles.values())
+            roles[slot] = min(free, key=lambda role, slot=slot: (abs(role - self.roles[slot]), role))
+        self.roles = [roles[slot] for slot in range(OUTFIELD)]
+
+
+def _on_grid(points: np.ndarray) -> np.ndarray:
+    return np.rint(points * GRID) / GRID

@@ -1,0 +1,5 @@
+from .protocol import Processor
+
+
+class Passes(Processor):
+    pass

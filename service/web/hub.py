@@ -75,13 +75,13 @@ class Hub:
             self._inboxes.remove(inbox)
 
     async def run(self) -> None:
-        """Until cancelled, which also ends every client's stream."""
-        try:
-            await asyncio.gather(self._repeat(self._pass_on_updates), self._repeat(self._pass_on_status))
-        finally:
-            self.closed = True
-            for inbox in self._inboxes:
-                inbox.changed.set()
+        await asyncio.gather(self._repeat(self._pass_on_updates), self._repeat(self._pass_on_status))
+
+    def close(self) -> None:
+        """End every client's stream, and `run` after its current read."""
+        self.closed = True
+        for inbox in self._inboxes:
+            inbox.changed.set()
 
     async def _repeat(self, step: Callable[[], Awaitable[None]]) -> None:
         failing = False

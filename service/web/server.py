@@ -46,6 +46,7 @@ async def serving(
         try:
             yield _address(listener)
         finally:
+            context.hub.close()
             hub.cancel()
             server.should_exit = True
             await asyncio.wait([hub, running], timeout=_GRACE_S)

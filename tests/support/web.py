@@ -4,14 +4,15 @@ import asyncio
 import json
 import uuid
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import httpx
 from msgspec import json as fast_json
-from msgspec import to_builtins
+from msgspec import structs, to_builtins
 
+from pitchwire.models.events import Highlight, Verdict
 from pitchwire.models.match import Match
-from pitchwire.processors import Settings
+from pitchwire.processors import Processor, Settings
 from pitchwire.service.web.server import serving
 from pitchwire.streams import wire
 from pitchwire.streams.connection import RedisServer
@@ -20,6 +21,8 @@ from pitchwire.streams.store import Keys, MatchState
 from pitchwire.streams.store.commit import Committer, Writes
 from pitchwire.streams.worker.core import Worker
 from pitchwire.streams.worker.limits import Limits
+
+HOSTILE = """<img src=x onerror="document.title='run'"> &amp; #?%20+é"""
 
 
 class Feed(EmbeddedStream):
@@ -123,3 +126,38 @@ async def site(redis_url, namespace=None, *, token=None, port=0, extras=None):
         url = await stack.enter_async_context(serving(redis, namespace, "127.0.0.1", port, token, extras))
         client = httpx.AsyncClient(base_url=url, timeout=20, trust_env=False, verify=False, limits=httpx.Limits())
         yield Site(url, await stack.enter_async_context(client), redis, namespace, Scribe(redis, namespace))
+
+
+class StagedIncidents(Processor):
+    """Two like moves and a goal that is retracted, so that tests do not depend on what the model finds."""
+
+    def process(self, block):
+        for row, step in enumerate(block.step.tolist() if block.period == 0 else []):
+            if step == 150:
+                self._raise(block, row, "chance", "first")
+            elif step == 300:
+                self._raise(block, row, "danger", "second")
+                self._raise(block, row, "chance", "second", pattern=HOSTILE)
+                goal = self._raise(block, row, "goal", "second")
+                verdict = Verdict(highlight_id=goal, incident_id="second", team="home", rating=0.9, status="retracted")
+                block.emit(verdict, block.moment(row), row)
+
+    def _raise(self, block, row, kind, incident, pattern=None):
+        at = block.moment(row)
+        frames = {"start_frame_id": at.frame_id - 20, "end_frame_id": at.frame_id}
+        clocks = {"start_clock": block.clock(at.step - 20), "end_clock": block.clock(at.step)}
+        times = {"start_timestamp": None, "end_timestamp": None}
+        what = {"kind": kind, "team": "home", "rating": 0.9, "incident_id": incident, "pattern": pattern}
+        return block.emit(Highlight(**what, **frames, **clocks, **times), at, row)
+
+
+def hostile(match):
+    """The match, with markup wherever a feed can put text."""
+    home = structs.replace(
+        match.home, name=HOSTILE, players=[structs.replace(p, name=HOSTILE) for p in match.home.players]
+    )
+    return structs.replace(match, id=HOSTILE, home=home)
+
+
+def ball_only(frames):
+    return replace(frames, xy=frames.xy[:, :0], players=())

@@ -59,7 +59,9 @@ async def get_similar_plays(
     others = (
         highlight
         for highlight in standing_highlights(events)
-        if PLAY_KINDS.get(highlight["kind"]) == play.kind and highlight["incident_id"] != event.get("incident_id")
+        if PLAY_KINDS.get(highlight["kind"]) == play.kind
+        and highlight["incident_id"] != event.get("incident_id")
+        and not _is_running(state, highlight)
     )
     own = [await _play(context, state, match, incident.lead) for incident in incidents(others)]
     found = PlayIndex(filter(None, own)).search(play, limit)
@@ -74,8 +76,15 @@ async def get_similar_plays(
 async def _play(context: Context, state: MatchState, match: Match, event: dict[str, Any]) -> Play | None:
     if event["type"] not in ("highlight", "restart") or event["kind"] not in PLAY_KINDS:
         return None
+    if _is_running(state, event):
+        raise HTTPException(409, "This play has not finished yet.")
     track = await read_track(context, state, event["period"], *play_span(event))
     return play_of(match, track, event) if track else None
+
+
+def _is_running(state: MatchState, event: dict[str, Any]) -> bool:
+    """A set piece's play is the ten seconds after it."""
+    return state.status == "live" and state.period == event["period"] and play_span(event)[1] > (state.clock or 0) + 0.1
 
 
 def _describe(similar: Similar, match: Match, fixtures: dict[str, str]) -> SimilarPlay:

@@ -31,13 +31,11 @@ function start(record) {
   function onFrame(frame) {
     refreshTransport();
     timeline.moveCursor();
-    live.hidden = record.overview.status !== "live";
+    live.hidden = playhead.final;
     live.disabled = playhead.mode === "live";
     setText(live, live.disabled ? "Live" : "Back to live");
     const restart = record.phaseAt(playhead)?.restart;
     setText(phase, !frame ? "" : frame.inPlay ? "In play" : `Stopped${restart ? `: ${kindLabel(restart).toLowerCase()}` : ""}`);
-    const atTheEnd = record.overview.status !== "live" && playhead.clock === playhead.span?.end_clock;
-    if (atTheEnd && playhead.period === record.overview.period) playhead.mode = "paused";
   }
 
   const openExports = exportDialog(id);
@@ -49,14 +47,14 @@ function start(record) {
     playhead.toggle();
   });
 
-  playhead.setPeriods(record.overview.periods);
+  playhead.update(record.overview);
   if (Object.hasOwn(playhead.periods, asked.get("period"))) playhead.seek(asked.get("period"), Number(asked.get("clock")) || 0);
   else if (record.overview.status === "live") playhead.goLive();
   else playhead.seek(Object.keys(playhead.periods)[0], 0);
 
   return (overview) => {
     record.overview = overview;
-    playhead.setPeriods(overview.periods);
+    playhead.update(overview);
     drawHeader(overview);
     timeline.draw(record);
     list.draw();

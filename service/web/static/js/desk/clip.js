@@ -33,7 +33,7 @@ export class ClipPlayer {
     const { playhead } = this.#viewer;
     const link = `${benchPage(match.id)}&${new URLSearchParams({ period: clip.period, clock: clip.start })}`;
     const refresh = transport($("#transport"), playhead, h("a.button.far", { href: link }, "Open match"));
-    playhead.setPeriods(match.periods);
+    playhead.update(match);
     playhead.playClip(clip);
 
     fill(
@@ -49,7 +49,7 @@ export class ClipPlayer {
   update(overviews) {
     if (!this.incident) return;
     const overview = overviews.get(this.incident.matchId);
-    if (overview) this.#viewer?.playhead.setPeriods(overview.periods);
+    if (overview) this.#viewer?.playhead.update(overview);
     else this.clear();
   }
 }

@@ -26,13 +26,19 @@ function build(create, selector, attributes = {}, ...children) {
 
 const present = (children) => children.flat(Infinity).filter((child) => child != null && child !== false);
 
-/** Replaces the children that differ and keeps the rest, so that a refresh does not swallow a tap or move the focus. */
+/**
+ * Replaces only what differs, so that a refresh does not swallow a tap or move the focus. A button that is kept keeps
+ * its listeners too, so two buttons that do different things must differ in their text or attributes.
+ */
 export function fill(parent, ...children) {
   const wanted = present(children).map((child) => (child instanceof Node ? child : new Text(child)));
   const existing = [...parent.childNodes];
   wanted.forEach((child, index) => {
-    if (!existing[index]) parent.append(child);
-    else if (!existing[index].isEqualNode(child)) existing[index].replaceWith(child);
+    const old = existing[index];
+    if (!old) parent.append(child);
+    else if (old.isEqualNode(child)) return;
+    else if (old.nodeName !== "BUTTON" && old.cloneNode().isEqualNode(child.cloneNode())) fill(old, ...child.childNodes);
+    else old.replaceWith(child);
   });
   existing.slice(wanted.length).forEach((child) => child.remove());
 }

@@ -7,6 +7,7 @@ const LAG_S = 1.6; // of wall time
 const PACE_WINDOW_S = 6;
 const MAX_PACE = 20;
 const SKIP_EVERY_S = 1.5;
+const LONGEST_STEP_S = 0.5; // a tab in the background gets no refreshes, and should not play on unseen
 
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
@@ -20,10 +21,12 @@ export class Playhead {
   clip = null;
   /** What is stored: `{ start_clock, end_clock }` by period, in order. */
   periods = {};
+  /** Whether the match is over, so that nothing more will be stored. */
+  final = false;
 
   #now = 0;
   #arrivals = [];
-  #lag = null;
+  #lag = LAG_S;
   #skippedAt = -Infinity;
 
   get span() {
@@ -39,8 +42,9 @@ export class Playhead {
     return Math.abs(pace - 1) < 0.25 ? 1 : Math.min(pace, MAX_PACE);
   }
 
-  setPeriods(periods) {
-    this.periods = periods;
+  /** Learns from a match's overview what is stored. */
+  update({ periods, status }) {
+    Object.assign(this, { periods, final: status !== "live" });
     const stored = Object.values(periods).reduce((sum, span) => sum + span.end_clock - span.start_clock, 0);
     if (stored === this.#arrivals.at(-1)?.stored) return;
     this.#arrivals = [...this.#arrivals.filter(({ at }) => at > this.#now - PACE_WINDOW_S), { at: this.#now, stored }];
@@ -72,14 +76,17 @@ export class Playhead {
   advance(elapsed, loaded) {
     this.#now += elapsed;
     if (this.mode === "live") this.#chase(loaded ? elapsed : 0);
-    else if (this.mode === "playing" && loaded) this.#play(elapsed);
+    else if (this.mode === "playing" && loaded) this.#play(Math.min(elapsed, LONGEST_STEP_S));
   }
 
   #play(elapsed) {
-    this.clock = Math.min(this.clock + elapsed * this.speed, this.span.end_clock);
+    this.clock = Math.min(this.clock + elapsed * this.speed, this.span.end_clock, this.clip?.end ?? Infinity);
     const next = Object.keys(this.periods)[Object.keys(this.periods).indexOf(this.period) + 1];
     if (this.clip && this.clock >= this.clip.end) this.mode = "paused";
-    else if (next && this.clock === this.span.end_clock) this.clip ? (this.mode = "paused") : this.seek(next, 0);
+    else if (this.clock < this.span.end_clock) return;
+    else if (next && !this.clip) this.seek(next, 0);
+    else if (next || this.final) this.mode = "paused";
+    else if (!this.clip) this.mode = "live";
   }
 
   #chase(elapsed) {
@@ -95,5 +102,6 @@ export class Playhead {
     this.#lag += (newest - this.clock - this.#lag) * Math.min(elapsed / 2, 1);
     const nudge = clamp(0.3 * (this.#lag / wanted - 1), -0.2, 0.3);
     this.clock = Math.min(this.clock + elapsed * this.pace * (1 + nudge), newest);
+    if (this.final && this.clock === newest) this.mode = "paused";
   }
 }

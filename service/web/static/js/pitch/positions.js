@@ -4,6 +4,7 @@ import { get, matchPath } from "../lib/api.js";
 
 const CHUNK_S = 10;
 const KEPT_CHUNKS = 60;
+const PARALLEL_FETCHES = 3; // a finger dragged along the timeline passes over far more chunks than are worth fetching
 const RETRY_MS = 1000;
 const FRAME_S = 0.1;
 const GAP_S = 0.35; // frames further apart than this have a gap in the feed between them
@@ -11,6 +12,7 @@ const JUMP_M = 6; // nothing moves this far in one frame, so it is a cut and not
 
 export class Positions {
   #chunks = new Map();
+  #busy = new Set();
   /** Why there are no positions, if the store has dropped them. */
   gone = null;
 
@@ -23,7 +25,8 @@ export class Positions {
     for (let index = Math.floor(start / CHUNK_S); index * CHUNK_S <= Math.min(end, stored); index++) {
       const chunk = this.#chunk(period, index);
       const until = Math.min((index + 1) * CHUNK_S, stored + FRAME_S / 2);
-      if (chunk.until < until && !chunk.busy && !this.gone) this.#fetch(chunk, period, until);
+      const free = !this.#busy.has(chunk) && this.#busy.size < PARALLEL_FETCHES;
+      if (chunk.until < until && free && !this.gone) this.#fetch(chunk, period, until);
     }
   }
 
@@ -52,7 +55,7 @@ export class Positions {
 
   #chunk(period, index) {
     const key = `${period} ${index}`;
-    const chunk = this.#chunks.get(key) ?? { frames: [], until: index * CHUNK_S, busy: false };
+    const chunk = this.#chunks.get(key) ?? { frames: [], until: index * CHUNK_S };
     this.#chunks.delete(key); // a Map keeps insertion order, so the least recently used comes first
     this.#chunks.set(key, chunk);
     if (this.#chunks.size > KEPT_CHUNKS) this.#chunks.delete(this.#chunks.keys().next().value);
@@ -60,7 +63,7 @@ export class Positions {
   }
 
   async #fetch(chunk, period, until) {
-    chunk.busy = true;
+    this.#busy.add(chunk);
     try {
       chunk.frames.push(...toFrames(await get(this.path, { period, start: chunk.until, end: until })));
       chunk.until = until;
@@ -68,7 +71,7 @@ export class Positions {
       if (error.status === 410) this.gone = error.message;
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
-    chunk.busy = false;
+    this.#busy.delete(chunk);
   }
 }
 

@@ -1,7 +1,7 @@
 // Draws one moment: players with their numbers and roles, the ball carrier, and the ball with its trail.
 
 import { s, setText } from "../lib/dom.js";
-import { shirt } from "../lib/format.js";
+import { SIDES, shirt } from "../lib/format.js";
 import { grass, markings, pitchSvg, token } from "./markings.js";
 
 const RADIUS = 1.55;
@@ -9,6 +9,8 @@ const RADIUS = 1.55;
 export class Scene {
   #markers = new Map();
   #players = s("g");
+  #ends = s("g");
+  #direction = 0;
   #trail = s("polyline.trail");
   #ball = s("circle.ball", { r: 0.7, visibility: "hidden" });
 
@@ -16,7 +18,7 @@ export class Scene {
     this.match = match;
     // Two layers, so that the grass is not painted again for every frame.
     this.layers = [
-      pitchSvg(match, { "aria-hidden": "true" }, grass(match), markings(match)),
+      pitchSvg(match, { "aria-hidden": "true" }, grass(match), markings(match), this.#ends),
       pitchSvg(match, { "aria-label": "Players and ball" }, this.#trail, this.#players, this.#ball),
     ];
   }
@@ -35,6 +37,19 @@ export class Scene {
       setText(marker.lastChild, player.role ?? "");
     }
     this.#drawBall(frame?.ball, recentFrames);
+    if (frame && frame.direction !== this.#direction) this.#labelEnds(frame.direction);
+  }
+
+  /** Each team's name above its own half, pointing the way that it attacks. */
+  #labelEnds(direction) {
+    const { pitch_length, pitch_width } = this.match;
+    const label = (side, index) => {
+      const [rightwards, name] = [direction * (index ? -1 : 1) > 0, this.match[side].name.slice(0, 40)];
+      const place = { x: (rightwards ? -1 : 1) * (pitch_length / 4), y: -pitch_width / 2 - 1.1 };
+      return s(`text.end.${side}`, place, rightwards ? `${name} ›››` : `‹‹‹ ${name}`);
+    };
+    this.#ends.replaceChildren(...(direction ? SIDES.map(label) : []));
+    this.#direction = direction;
   }
 
   #drawBall(ball, recentFrames) {

@@ -1,10 +1,13 @@
 // The plays most like an incident's, each with its ball path.
 
 import { get, matchPath } from "../lib/api.js";
-import { empty, h, s } from "../lib/dom.js";
+import { empty, fill, h, s } from "../lib/dom.js";
 import { PERIODS, kindLabel, matchClock, number } from "../lib/format.js";
 import { markings, pitchSvg } from "./markings.js";
 
+const SHOWN = 4;
+const STILL_RUNNING = 409;
+const RETRY_MS = 2000;
 const STANDARD_PITCH = { pitch_length: 105, pitch_width: 68 };
 
 /** A list that fills itself in. `onPlay` takes the clip of a play from the same match. */
@@ -22,13 +25,16 @@ export function similarPlays(match, highlight, onPlay) {
       h("span", {}, `${number(play.distance_m, 1, "m")} apart`),
     );
   };
-  get(`${matchPath(match.id)}/similar-plays`, { seq: highlight.seq, limit: 6 }).then(
-    ({ plays }) =>
-      list.replaceChildren(
-        ...(plays.length ? plays.map(card) : [empty("No similar plays yet", "There is no other play of this kind.")]),
-      ),
-    (error) => list.replaceChildren(empty("No similar plays", error.message)),
-  );
+  const load = async () => {
+    try {
+      const { plays } = await get(`${matchPath(match.id)}/similar-plays`, { seq: highlight.seq, limit: SHOWN });
+      fill(list, plays.length ? plays.map(card) : empty("No similar plays yet", "There is no other of this kind."));
+    } catch (error) {
+      fill(list, empty("No similar plays", error.message));
+      if (error.status === STILL_RUNNING) setTimeout(() => list.isConnected && load(), RETRY_MS);
+    }
+  };
+  load();
   return list;
 }
 

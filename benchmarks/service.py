@@ -1,0 +1,169 @@
+"""`pitchwire serve` on a real Redis: from a stored event to 200 clients, and every API route.
+
+The full match is the given recording, played again as a second half if it has only one. Latency runs from just before
+an event's commit until a client has read it, with all clients in this one process.
+"""
+
+import asyncio
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.parse import urlsplit
+
+import click
+import httpx
+import numpy as np
+from msgspec import structs
+from redis.asyncio import Redis
+
+from pitchwire.models.frames import Frames
+from pitchwire.models.match import Match
+from pitchwire.streams import read_match
+from pitchwire.streams.store import StoreReader
+
+sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("scripts", "tests")]
+
+from local_servers import LocalRedis
+
+from support.web import Feed, Scribe
+
+NAMESPACE = "bench"
+CLIENTS = 200
+EVENTS_PER_S = 10
+REPEATS = 5
+ROUTES = (
+    "", "/summary", "/events?limit=5000", "/events?type=highlight", "/positions?start=0&end=120", "/heatmaps",
+    "/heatmaps?span=last_15", "/formations", "/pass-network", "/statistics", "/drift", "/similar-plays?seq={seq}",
+    "/exports/timeline.xml", "/exports/highlights.edl", "/exports/highlights.csv", "/exports/events.jsonl", "/brief",
+)  # fmt: skip
+_SENT = re.compile(rb'"sent":(\d+)')
+
+
+@click.command(help=__doc__)
+@click.argument("tracking")
+@click.option("--quick", is_flag=True, help="Fewer events, and two matches in place of ten.")
+def main(tracking: str, quick: bool) -> None:
+    with TemporaryDirectory() as scratch, LocalRedis(Path(scratch)) as server, serve(server.url) as url:
+        asyncio.run(measure(server.url, url, *read_match(tracking), *((2, 40) if quick else (10, 250))))
+
+
+@contextmanager
+def serve(redis_url: str) -> Iterator[str]:
+    options = ["--redis", redis_url, "--namespace", NAMESPACE, "--port", "0"]
+    with subprocess.Popen([sys.executable, "-m", "pitchwire", "serve", *options], stdout=subprocess.PIPE) as process:
+        try:
+            yield process.stdout.readline().split()[-1].decode()
+        finally:
+            process.terminate()
+
+
+async def measure(redis_url: str, url: str, match: Match, frames: Frames, matches: int, events: int) -> None:
+    redis, full = Redis.from_url(redis_url), both_halves(frames)
+    async with Feed(redis, NAMESPACE) as feed, httpx.AsyncClient(base_url=url, trust_env=False) as http:
+        await feed.play(structs.replace(match, id="clip"), frames[frames.time_ms < frames.time_ms[0] + 60_000])
+        columns = [await time_routes(http, "clip")]
+        for number in range(matches):
+            await feed.play(structs.replace(match, id=f"full-{number}"), full)
+            if number in (0, matches - 1):
+                columns.append(await time_routes(http, f"full-{number}"))
+
+        print("| Event in Redis to client, p99 | Measured | Reference | Target |\n| --- | --- | --- | --- |")
+        for label, clients, pages in (("1 client", 1, False), (f"{CLIENTS} clients", CLIENTS, False),
+                                      (f"{CLIENTS} clients that also fetch positions each second", CLIENTS, True)):  # fmt: skip
+            ours, direct = await time_stream(redis, url, clients, events, pages)
+            print(f"| {label} | {ours:.1f} ms | one client of Redis itself: {direct:.1f} ms | 50 ms |")
+
+    print(f"\n| Route: median (first call), ms | One minute | Full match | With {matches} matches stored | Target |")
+    print("| --- | --- | --- | --- | --- |")
+    for route in columns[0]:
+        print(f"| `{route}` | {' | '.join(column[route] for column in columns)} | 100 ms |")
+
+
+def both_halves(frames: Frames) -> Frames:
+    if frames.period.max() > 0:
+        return frames
+    later = frames.time_ms + (frames.time_ms[-1] - frames.time_ms[0]) + 900_000
+    return Frames.concat([frames, replace(frames, time_ms=later, period=frames.period + 1)])
+
+
+async def time_routes(http: httpx.AsyncClient, match_id: str) -> dict[str, str]:
+    """`/healthz` is the reference: a request that does next to nothing."""
+    times, seq = {}, 1
+    for route in ("/healthz", "/api/matches", *(f"/api/matches/{{id}}{route}" for route in ROUTES)):
+        taken = []
+        for _ in range(1 + REPEATS):
+            start = time.perf_counter()
+            response = await http.get(route.format(id=match_id, seq=seq))
+            taken.append((time.perf_counter() - start) * 1000)
+        if "type=highlight" in route:
+            seq = next((event["seq"] for event in response.json()["events"] if event.get("kind") == "danger"), seq)
+        figures = f"{np.median(taken[1:]):.0f} ({taken[0]:.0f})"
+        times[route.replace("/api/matches/", "…/")] = figures if response.is_success else f"HTTP {response.status_code}"
+    return times
+
+
+async def time_stream(redis: Redis, url: str, clients: int, events: int, pages: bool) -> tuple[float, float]:
+    """The p99 delay through the server, and that of a follower of Redis, for the same events."""
+    match_id, scribe, reader = f"live-{clients}-{pages}", Scribe(redis, NAMESPACE), StoreReader(redis, NAMESPACE)
+    event: dict[str, Any] = (await reader.events("clip"))[-1] | {"match_id": match_id}
+    await scribe.add(match_id)
+    served, direct = [], []
+
+    async def listen() -> None:
+        stream, writer = await connect(url)
+        writer.write(request(f"/api/matches/{match_id}/stream?status={pages}"))
+        while True:
+            served.extend(map(ms_since, _SENT.findall(await stream.readuntil(b"\n\n\r\n"))))
+
+    async def fetch_positions(delay: float) -> None:
+        stream, writer = await connect(url)
+        await asyncio.sleep(delay)
+        for second in range(10**6):
+            writer.write(request(f"/api/matches/full-0/positions?start={second}&end={second + 1}"))
+            await stream.readexactly(int(re.findall(rb"content-length: (\d+)", await stream.readuntil(b"\r\n\r\n"))[0]))
+            await asyncio.sleep(1)
+
+    async def follow_redis() -> None:
+        follower = reader.follow(await reader.latest_cursor())
+        while True:
+            direct.extend(ms_since(update.event["sent"]) for update in await follower.read())
+
+    jobs = [follow_redis(), *(listen() for _ in range(clients))]
+    jobs += [fetch_positions(client / clients) for client in range(clients * pages)]
+    async with asyncio.TaskGroup() as group:
+        tasks = list(map(group.create_task, jobs))
+        await asyncio.sleep(2)
+        for wait in np.random.default_rng(0).exponential(1 / EVENTS_PER_S, events):
+            await asyncio.sleep(wait)
+            await scribe.add(match_id, event | {"sent": time.perf_counter_ns()})
+        await asyncio.sleep(1)
+        for task in tasks:
+            task.cancel()
+    if len(served) != clients * events:
+        raise click.ClickException(f"the clients got {len(served)} events of {clients * events}")
+    return np.percentile(served, 99).item(), np.percentile(direct, 99).item()
+
+
+async def connect(url: str) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    """A bare socket, since 200 clients of an HTTP library in one process would measure the library."""
+    address = urlsplit(url)
+    return await asyncio.open_connection(address.hostname, address.port, limit=2**20)
+
+
+def request(path: str) -> bytes:
+    return f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
+
+
+def ms_since(sent_ns: bytes | int) -> float:
+    return (time.perf_counter_ns() - int(sent_ns)) / 1e6
+
+
+if __name__ == "__main__":
+    main()

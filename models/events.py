@@ -77,6 +77,8 @@ class Verdict(Detail, tag="verdict"):
     highlight_id: str
     incident_id: str
     team: Side | None
+    rating: float
+    """That of the goal, so that a filter treats the two alike."""
     status: Literal["confirmed", "retracted"]
 
 

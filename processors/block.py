@@ -28,6 +28,24 @@ class Moment(NamedTuple):
     time_ms: int
 
 
+class Trail(NamedTuple):
+    """The ball over a block and the seconds before it, with a place for every step, gaps in the feed included."""
+
+    ball: np.ndarray  # (3, m): x, y and z, NaN where not seen
+    last_seen: np.ndarray  # (2, m): x and y where it was last seen
+    unseen: np.ndarray  # (m,) steps since then
+    reach: np.ndarray  # (2, m) by side: metres to the nearest player, or NaN
+    nearest: np.ndarray  # (2, m) by side: that player's index into the roster
+    ticks: np.ndarray  # (t,) where the block's ticks are
+
+
+class Attempt(NamedTuple):
+    """How much the last seconds look like a shot at the nearer goal."""
+
+    probability: float
+    lag: int  # steps since the ball was struck
+
+
 class Finding(NamedTuple):
     """An event before the engine numbers it."""
 
@@ -89,10 +107,13 @@ class Block(Context):
     direction: np.ndarray = field(init=False)  # (n,) int8: the sign of x that the home team attacks, or 0
     goalkeeper: np.ndarray = field(init=False)  # (n, 2) int8: each side's seat, or -1
     carrier: np.ndarray = field(init=False)  # (n,) int8: side * SEATS + seat of whoever controls the ball, or -1
+    touch: np.ndarray = field(init=False)  # (n,) int8: likewise, whoever touched the ball TOUCH_LAG rows earlier
     team_in_possession: np.ndarray = field(init=False)  # (n,) int8: the side that last had control, or -1
+    trail: Trail = field(init=False)
+    threat: np.ndarray = field(init=False)  # (n, 2) float32: each side's probability of shooting within 5 s
+    attempts: dict[int, Attempt] = field(init=False)  # by index into `ticks`, where the ball is near a goal
     in_play: np.ndarray = field(init=False)  # (n,) bool
     role: np.ndarray = field(init=False)  # (n, 2, SEATS) int8: an index into ROLES, or -1
-    threat: np.ndarray = field(init=False)  # (n, 2) float32: each side's probability of shooting within 5 s
 
     def __len__(self) -> int:
         return len(self.step)

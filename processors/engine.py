@@ -8,7 +8,6 @@ from msgspec import DecodeError, Struct, to_builtins
 from ..models.events import Event, PeriodEdge, utc_timestamp
 from ..models.frames import Frames
 from ..models.match import PERIODS, Match
-from ..models.model import shipped_model
 from .block import Block, Context, Finding
 from .heatmaps import Heatmaps
 from .highlights import Highlights
@@ -23,13 +22,14 @@ from .protocol import Processor, Settings
 from .roles import Roles
 from .snapshot import SnapshotMismatch, pack, unpack
 from .statistics import Statistics
+from .threat import Threat
 
 ENGINE_VERSION = 1
 """Goes up whenever a processor's state or results change."""
 SUMMARY_VERSION = 1
 
 CHAIN: tuple[type[Processor], ...] = (
-    Orient, Periods, BallControl, Phases, Roles, Passes, Highlights, Patterns, Heatmaps, Statistics,
+    Orient, Periods, BallControl, Threat, Phases, Roles, Passes, Highlights, Patterns, Heatmaps, Statistics,
 )  # fmt: skip
 
 
@@ -132,4 +132,4 @@ class MatchEngine:
 def signature(settings: Settings) -> str:
     """Names the code and model that an engine's state belongs to."""
     own = "".join(f", {kind.__module__}:{kind.__qualname__}" for kind in settings.processors)
-    return f"engine {ENGINE_VERSION}, model {(settings.model or shipped_model()).id}{own}"
+    return f"engine {ENGINE_VERSION}, model {settings.model.id}{own}"

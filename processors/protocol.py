@@ -1,13 +1,13 @@
 """What every processor is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ..models.match import Match
+from ..models.model import Model, shipped_model
 from .block import Block, PeriodEnd
 
 if TYPE_CHECKING:
-    from ..models.model import Model
     from ..models.playbook import Playbook
 
 DANGER_THRESHOLD = 0.3
@@ -17,8 +17,7 @@ DANGER_THRESHOLD = 0.3
 class Settings:
     """What a user can choose about the engine."""
 
-    model: "Model | None" = None
-    """None is the shipped model."""
+    model: Model = field(default_factory=shipped_model)
     danger_threshold: float = DANGER_THRESHOLD
     playbooks: "tuple[Playbook, ...]" = ()
     processors: "tuple[type[Processor], ...]" = ()

@@ -39,12 +39,12 @@ def engine_options(command: Callable[..., Any]) -> Callable[..., Any]:
         processor: tuple[str, ...],
         **arguments: Any,
     ) -> Any:
-        from ..models.model import Model
+        from ..models.model import Model, shipped_model
         from ..models.playbook import Playbook
         from ..processors.protocol import DANGER_THRESHOLD, Settings
 
         settings = Settings(
-            model=Model.load(model) if model else None,
+            model=Model.load(model) if model else shipped_model(),
             danger_threshold=danger_threshold or DANGER_THRESHOLD,
             playbooks=tuple(map(Playbook.load, plays)),
             processors=tuple(map(_import_processor, processor)),

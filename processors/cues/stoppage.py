@@ -1,0 +1,123 @@
+"""Follows play through its stoppages, and remembers how each one began.
+
+The first layer of forests gives noisy evidence, each second, that play is on. A two-state filter smooths it. The second
+layer then sees that belief, how long it has held, and where the ball was when play stopped.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct, field
+
+from ...models.match import Match
+from . import Cues
+from .ball import Glance
+from .players import MIN_PLAYERS
+
+CERTAIN = 8.0
+"""The log-odds of a ball-status flag."""
+_INERTIA, _INERTIA_LIMIT = 0.5, 3.0
+_STOP_BELOW, _RESUME_ABOVE = -1.0, 2.0
+_HISTORY = 8
+_LOOK_BACK = 5
+
+
+class Spell(NamedTuple):
+    """Where play stands at a tick."""
+
+    stopped: bool
+    stoppage_s: float
+    """The length of this stoppage so far, or in play, that of the last."""
+    live_s: float
+    belief: float
+    """Smoothed log-odds that play is on."""
+    stop: Glance
+
+
+class StoppageMemory(Struct):
+    belief: float = -2.0
+    stopped: bool = True
+    stoppage_s: float = 0.0
+    live_s: float = 0.0
+    played: bool = False
+    evidence: list[float] = field(default_factory=lambda: [-2.0] * _HISTORY)
+    recent: list[Glance] = []
+    stop: Glance = Glance(*[math.nan] * 6)
+    """The ball as play stopped: where it was, its top speed, and the closest that it came to each line."""
+    exit_y: float = math.nan
+
+
+def weigh_evidence(
+    ball: np.ndarray, unseen_s: np.ndarray, players: np.ndarray, count: np.ndarray, status: np.ndarray | None = None
+) -> np.ndarray:
+    """Pool two forests' log-odds that play is on. The longer the ball is lost, the more the players decide."""
+    crowd = np.clip((count - 8) / 12, 0, 1)
+    trust_ball = np.where(unseen_s < 2, 0.75, np.where(unseen_s < 120, 0.45, 0))
+    pooled = (1 - crowd * (1 - trust_ball)) * ball + crowd * np.where(unseen_s < 120, 0.55, 1) * players
+    return pooled if status is None else np.where(status < 0, pooled, (2 * status - 1) * CERTAIN)
+
+
+def stoppage_cues(
+    match: Match, evidence: np.ndarray, glances: list[Glance], memory: StoppageMemory
+) -> tuple[Cues, list[Spell]]:
+    half_length, half_width = match.pitch_length / 2, match.pitch_width / 2
+    rows, spells = [], []
+    for log_odds, ball in zip(evidence.tolist(), glances, strict=True):
+        _follow(memory, log_odds, ball)
+        stop = memory.stop
+        spells.append(Spell(memory.stopped, memory.stoppage_s, memory.live_s, memory.belief, stop))
+        rows.append(
+            (
+                *memory.evidence,
+                memory.belief,
+                memory.stoppage_s,
+                memory.live_s,
+                memory.played,
+                half_length - abs(stop.x),
+                half_width - abs(stop.y),
+                stop.speed,
+                stop.to_goal_line,
+                stop.to_touchline,
+                memory.exit_y,
+                math.hypot(ball.x - stop.x, ball.y - stop.y),
+                abs(ball.x) - abs(stop.x),
+                abs(ball.y) - abs(stop.y),
+            )
+        )
+    return {"stoppage": np.array(rows, np.float32)}, spells
+
+
+def second_layer(
+    ball: np.ndarray, stoppage: Cues, shape: np.ndarray, by_players: np.ndarray, count: np.ndarray
+) -> Cues:
+    """All that the forests for chunks and restarts see."""
+    players = np.where(count >= MIN_PLAYERS, by_players, np.nan)[:, None]
+    return {"ball": ball, **stoppage, "shape": shape, "players_in_play": players}
+
+
+def _follow(memory: StoppageMemory, log_odds: float, ball: Glance) -> None:
+    memory.evidence = [log_odds, *memory.evidence[:-1]]
+    memory.recent = [ball, *memory.recent[: _LOOK_BACK - 1]]
+    memory.belief = log_odds + max(-_INERTIA_LIMIT, min(_INERTIA_LIMIT, _INERTIA * memory.belief))
+    if memory.stopped and memory.belief > _RESUME_ABOVE:
+        memory.stopped, memory.live_s, memory.played = False, 0, True
+    elif not memory.stopped and memory.belief < _STOP_BELOW:
+        memory.stopped = True
+        # A flicker of play inside a stoppage does not start a new one.
+        if memory.live_s > 3 or memory.stoppage_s < 3:
+            memory.stoppage_s = 0
+        memory.live_s = 0
+    if not memory.stopped:
+        memory.live_s += 1
+        return
+    memory.stoppage_s += 1
+    if memory.stoppage_s <= 3 and memory.played:
+        seen = [glance for glance in memory.recent if glance.speed == glance.speed] or [ball]
+        deepest = min(seen, key=lambda glance: glance.to_goal_line)
+        top_speed, widest = max(glance.speed for glance in seen), min(glance.to_touchline for glance in seen)
+        place = ball if memory.stoppage_s == 1 else memory.stop
+        memory.stop, memory.exit_y = (
+            Glance(place.x, place.y, 0, top_speed, deepest.to_goal_line, widest),
+            abs(deepest.y),
+        )

@@ -1,0 +1,38 @@
+"""Watches for the ball to enter a goal and stay there."""
+
+import numpy as np
+
+from ..models.markings import GOAL_HALF_WIDTH
+from ..models.match import Match
+from .block import FPS, Trail
+
+WATCH_STEPS = 3 * FPS
+"""How long the ball is followed after it crosses, to tell the net from a save or the side netting."""
+UNDER_THE_BAR_M = 2.3
+_NET_DEPTH_M, _SLACK_M = 3.5, 2.0
+
+
+def crossings(match: Match, trail: Trail) -> np.ndarray:
+    """Places in the trail where the ball crosses a goal line between the posts, or is lost just as it would."""
+    half_length = match.pitch_length / 2
+    beyond = np.abs(trail.ball[0]) - half_length
+    near = (beyond[2:-1] > -_SLACK_M).nonzero()[0] + 2
+    if not len(near):
+        return near
+    before, here, after = beyond[near - 1], beyond[near], beyond[near + 1]
+    crosses = (here > 0) & (before <= 0)
+    lost = (here <= 0) & np.isnan(after) & (here + 1.5 * (here - beyond[near - 2]) > 0)
+    y, z = trail.ball[1:, near]
+    y = np.where(crosses, y - (y - trail.ball[1, near - 1]) * here / np.maximum(here - before, 0.01), y)
+    return near[(crosses | lost) & (np.abs(y) < GOAL_HALF_WIDTH) & ~(z > UNDER_THE_BAR_M)]
+
+
+def stays_in_goal(match: Match, trail: Trail, crossing: int) -> bool:
+    x, y, z = np.abs(trail.ball[:, crossing : crossing + WATCH_STEPS + 1])
+    beyond, seen = x - match.pitch_length / 2, np.count_nonzero(x == x)
+    close = (beyond > -_SLACK_M) & (beyond < _NET_DEPTH_M + _SLACK_M) & (y < GOAL_HALF_WIDTH + _SLACK_M)
+    if np.count_nonzero(close) < 0.7 * seen:
+        return False
+    if np.isnan(z[0]):  # without height, only a ball that is stopped by the net cannot have gone over
+        return np.count_nonzero(close & (beyond > 0) & (beyond < _NET_DEPTH_M)) >= FPS
+    return not (z[:FPS] > UNDER_THE_BAR_M + 0.3).any()

@@ -87,8 +87,9 @@ def to_frames(lines: Sequence[CdfLine], officials: Collection[str] = ()) -> Fram
 def read_cdf(path: Path, metadata: Metadata) -> tuple[Metadata, Frames]:
     columns, parts, header = Columns(metadata.officials), [], None
     for batch in json_lines(path, _DECODER, hint="if this is not CDF, name its format with --provider"):
-        header = header or batch.records[0].header()
         for index, line in enumerate(batch.records):
+            if header is None or (not header.id and line.match_id):
+                header = line.header()
             if line.match and line.match.id != header.id and line.match_id not in ("", header.id):
                 where = f"line {batch.line_of(index)}"
                 raise InputError(f"{where}: match {line.match_id!r} follows {header.id!r}; a file holds one match")

@@ -67,7 +67,10 @@ def read_source(source: Source) -> tuple[Match, Frames]:
 def _read_vendor(source: Source) -> tuple[Match, Frames]:
     from .dataset import from_dataset
     from .vendor_files import load_dataset
+    from .vendor_lines import line_format_of, read_lines
 
+    if line_format := line_format_of(source):
+        return read_lines(line_format)
     dataset = load_dataset(source)
     with naming(source.tracking):
         return from_dataset(dataset, source.pitch)

@@ -77,8 +77,10 @@ def read_csv(path: Path) -> Table:
         with open_bytes(path) as file:
             table = arrow_csv.read_csv(
                 file,
-                arrow_csv.ReadOptions(False, skip_rows=header_line, column_names=[*map(str, range(len(header)))]),
-                arrow_csv.ParseOptions(delimiter, invalid_row_handler=skip),
+                arrow_csv.ReadOptions(
+                    use_threads=False, skip_rows=header_line, column_names=[*map(str, range(len(header)))]
+                ),
+                arrow_csv.ParseOptions(delimiter=delimiter, invalid_row_handler=skip),
                 arrow_csv.ConvertOptions(column_types=types, include_columns=wanted),
             )
     except pa.ArrowException as error:

@@ -32,8 +32,13 @@ def identify(
             for codes, texts in ((team_codes, teams), (player_codes, players), (kind_codes[rows], kinds))
         ]
     )
-    named = [teams[code] for code in np.bincount(team_codes[owners == UNKNOWN]).nonzero()[0]]
-    sides, feed = _sides([name for name in dict.fromkeys(named) if name not in ("", "-1")], match, home)
+    counts = np.bincount(team_codes[owners == UNKNOWN])
+    codes = [code for code in np.argsort(-counts, kind="stable") if counts[code] and teams[code] not in ("", "-1")]
+    names = list(dict.fromkeys(teams[code] for code in codes))
+    sides, feed = _sides(names, match, home)
+    if (stray := next((code for code in codes if teams[code] not in sides), None)) is not None:
+        where = table.locate(rows.item((team_codes == stray).argmax()))
+        raise InputError(f"{where}: team is {teams[stray]!r}; expected one of two teams, ball or referee")
     by_team = np.array([sides.get(name, UNKNOWN) for name in teams])[team_codes]
     by_player = np.array([_side_of_player(name, match) for name in players])[player_codes]
     owners = np.where(owners != UNKNOWN, owners, np.where(by_team != UNKNOWN, by_team, by_player))
@@ -50,15 +55,14 @@ def _non_player(text: str) -> int:
 
 
 def _sides(names: list[str], match: Match, home: str | None) -> tuple[dict[str, int], Match]:
+    """`names` has the most frequent first."""
     known = _SIDES | {"a": AWAY} if {"h", "a"} <= {*map(letters, names)} else dict(_SIDES)
     known |= {letters(name): side for side, team in enumerate(match.teams) for name in (team.name, team.id)}
     sides = {name: known[letters(name)] for name in names if letters(name) in known}
-    if len(sides) == len(names):
+    if len(sides) >= min(len(names), 2):
         return sides, Match("")
-    listed = ", ".join(map(repr, names[:5]))
-    if len(names) > 2:
-        raise InputError(f"the team column holds {listed}; expected two teams, ball and referee")
-    if home not in names:
+    if home not in names[:2]:
+        listed = " and ".join(map(repr, names[:2]))
         raise InputError(f"the teams are {listed}; say which is at home with --home, or name them in --meta")
     away = next((name for name in names if name != home), "away")
     return {home: HOME, away: AWAY}, Match("", Team(home, home), Team(away, away))

@@ -3,8 +3,8 @@
 import json
 import logging
 from codecs import BOM_UTF8
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Generic, NamedTuple, TypeVar, cast
 
@@ -86,9 +86,15 @@ class Batch(NamedTuple, Generic[T]):
 
 
 def json_lines(path: Path, decoder: JsonDecoder[T], hint: str = "") -> Iterator[Batch[T]]:
+    return decoded_lines(path, decoder.decode, hint, at_once=decoder.strict_json.decode_lines)
+
+
+def decoded_lines(
+    path: Path, decode: Callable[[bytes], T], hint: str = "", at_once: Callable[[bytes], list[T]] | None = None
+) -> Iterator[Batch[T]]:
     """A file's records in batches. Blank lines are skipped, and so is a last line that was cut short.
 
-    `hint` follows an error in the very first record.
+    `hint` follows an error in the very first record. `at_once` is a faster way that may fail on any oddity.
     """
     with open_bytes(path) as file:
         first_line, hint = 1, hint and f"; {hint}"
@@ -97,30 +103,28 @@ def json_lines(path: Path, decoder: JsonDecoder[T], hint: str = "") -> Iterator[
             if len(rest) == MAX_LINE_BYTES:
                 line = first_line + text.count(b"\n")
                 raise InputError(f"line {line}: longer than {MAX_LINE_BYTES >> 20} MB; expected one frame a line{hint}")
-            text = (text + rest).removeprefix(BOM_UTF8)
-            try:
-                records = decoder.strict_json.decode_lines(text)
-            except (ValueError, RecursionError):
-                records = _line_by_line(path, _numbered(text, first_line), decoder, file, hint)
+            text, records = (text + rest).removeprefix(BOM_UTF8), None
+            with suppress(ValueError, RecursionError):
+                records = at_once and at_once(text)
+            if records is None:
+                records, lines = [], _numbered(text, first_line)
+                for number, line in lines:
+                    try:
+                        records.append(decode(line))
+                    except InputError as error:
+                        if not (number == lines[-1][0] > 1 and _ends_mid_line(text, line, error, file)):
+                            raise InputError(f"line {number}: {error}{'' if records else hint}") from error
+                        warn_cut_short(path, number)
             if records:
                 hint = ""
                 yield Batch(records, first_line, text)
             first_line += text.count(b"\n")
 
 
-def _line_by_line(
-    path: Path, lines: list[tuple[int, bytes]], decoder: JsonDecoder[T], rest: IO[bytes], hint: str
-) -> list[T]:
-    records = []
-    for number, line in lines:
-        try:
-            records.append(decoder.decode(line))
-        except InputError as error:
-            unfinished = isinstance(error.__cause__, json.JSONDecodeError | UnicodeError) and line.startswith(b"{")
-            if not (unfinished and number == lines[-1][0] > 1 and not rest.read(MAX_LINE_BYTES).strip()):
-                raise InputError(f"line {number}: {error}{'' if records else hint}") from error
-            warn_cut_short(path, number)
-    return records
+def _ends_mid_line(text: bytes, line: bytes, error: InputError, rest: IO[bytes]) -> bool:
+    unclosed = not text.endswith(b"\n") or (line.startswith(b"{") and not line.rstrip().endswith(b"}"))
+    whole_but_wrong = isinstance(error.__cause__, msgspec.ValidationError) and line.count(b"{") == line.count(b"}")
+    return unclosed and not whole_but_wrong and not rest.read(MAX_LINE_BYTES).strip()
 
 
 def warn_cut_short(path: Path, line: int) -> None:

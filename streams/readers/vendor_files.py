@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from kloppy.domain import TrackingDataset
+from kloppy.domain import Metadata, TrackingDataset
 from kloppy.exceptions import InputNotFoundError, KloppyError
 
 from ...models.errors import InputError, PitchwireError
@@ -29,21 +29,35 @@ def load_dataset(source: Source) -> TrackingDataset:
         return _load_files(source, VENDORS[source.format])
 
 
-def _load_files(source: Source, vendor: Vendor) -> TrackingDataset:
+def load_metadata(source: Source) -> Metadata:
+    """For the formats whose frames are read a line at a time, without kloppy."""
+    vendor = VENDORS[source.format]
+    files = _files(source, vendor, b"\n")
+    with _quickly_and_quietly():
+        loaded = _attempt(lambda: vendor.load(files))
+    if isinstance(loaded, Exception):
+        raise InputError(f"{source.meta_file()}: not {vendor.label} metadata ({_cause(loaded)}); check --provider")
+    return loaded.metadata
+
+
+def _files(source: Source, vendor: Vendor, tracking: bytes) -> Files:
     meta, (_, *extra) = source.meta_file() if vendor.meta else None, source.data_files()
-    tracking, *others = map(_contents, (source.tracking, *extra))
+    if vendor.meta and not meta:
+        raise InputError(f"{vendor.label} data needs --meta with {vendor.meta}")
+    if len(extra) not in vendor.extra_files:
+        raise InputError(f"for {vendor.label} data, --with names {vendor.extra or 'no file'}")
     pitch = source.pitch or (Match("").pitch_length, Match("").pitch_width)
-    files = Files(tracking, _contents(meta) if meta else b"", others, pitch)
+    return Files(tracking, _contents(meta) if meta else b"", [*map(_contents, extra)], pitch)
+
+
+def _load_files(source: Source, vendor: Vendor) -> TrackingDataset:
+    files, meta = _files(source, vendor, _contents(source.tracking)), source.meta_file() if vendor.meta else None
     with naming(source.tracking):
-        if vendor.meta and not meta:
-            raise InputError(f"{vendor.label} data needs --meta with {vendor.meta}")
-        if len(extra) not in vendor.extra_files:
-            raise InputError(f"for {vendor.label} data, --with names {vendor.extra or 'no file'}")
-        if not tracking.strip():
+        if not (first_byte := files.tracking.lstrip()[:1]):
             raise InputError("the file is empty")
-        if tracking.lstrip()[:1] not in vendor.line_start:
-            return _or_refuse(vendor.label, meta, _attempt(lambda: vendor.load(files)))
-        return _or_refuse(vendor.label, meta, _load_lines(source.tracking, vendor, files))
+        if first_byte in vendor.line_start:
+            return _or_refuse(vendor.label, meta, _load_lines(source.tracking, vendor, files))
+        return _or_refuse(vendor.label, meta, _attempt(lambda: vendor.load(files)))
 
 
 def _load_lines(path: Path, vendor: Vendor, files: Files) -> TrackingDataset | Exception:

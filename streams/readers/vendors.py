@@ -31,7 +31,7 @@ class Vendor(NamedTuple):
     """What --with names."""
     extra_files: range = range(1)
     line_start: bytes = b""
-    """The bytes that a file of one frame a line can start with."""
+    """The bytes that the file can start with, where kloppy reads it as one frame a line."""
 
 
 # Each loader asks for the provider's own coordinates, which spares kloppy a slow transform of every point.
@@ -85,10 +85,10 @@ def _first_utc_time(data: bytes) -> int:
 
 _DIGITS = b"0123456789"
 VENDORS = {
-    "tracab": Vendor("Tracab", _tracab, "its XML or JSON metadata", line_start=_DIGITS),
+    "tracab": Vendor("Tracab", _tracab, "its XML or JSON metadata"),
     "sportec": Vendor("Sportec", _sportec, "the match information XML"),
     "secondspectrum": Vendor(
-        "Second Spectrum", _second_spectrum, "its XML or JSON metadata", "at most one JSON roster", range(2), b"{"
+        "Second Spectrum", _second_spectrum, "its XML or JSON metadata", "at most one JSON roster", range(2)
     ),
     "skillcorner": Vendor("SkillCorner", _skillcorner, "the match's JSON", line_start=b"{"),
     "metrica-csv": Vendor("Metrica CSV", _metrica_csv, None, "the other team's CSV", range(1, 2), b","),

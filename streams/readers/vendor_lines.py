@@ -1,0 +1,52 @@
+"""Tracab DAT and Second Spectrum files, read as their live feeds are.
+
+So a recording gives the frames that it gave live, even under metadata whose periods are still open; and a match takes
+a fraction of the time and memory that kloppy's objects would.
+"""
+
+import logging
+from codecs import BOM_UTF8
+
+from ...models.errors import InputError
+from ...models.frames import Frames
+from ...models.match import Match
+from ..live.second_spectrum import SecondSpectrumFormat
+from ..live.tracab import TracabFormat
+from ..live.vendor import VendorFormat
+from ..wire import MAX_FRAMES
+from .metadata import with_pitch
+from .options import Source
+from .text import decoded_lines, naming, open_bytes
+
+log = logging.getLogger(__name__)
+
+
+def line_format_of(source: Source) -> VendorFormat | None:
+    if source.open_data or source.format not in ("tracab", "secondspectrum"):
+        return None
+    if source.format == "secondspectrum":
+        return SecondSpectrumFormat(source)
+    with naming(source.tracking), open_bytes(source.tracking) as file:
+        is_json = file.read(100).removeprefix(BOM_UTF8).lstrip().startswith(b"{")
+    return None if is_json else TracabFormat(source)
+
+
+def read_lines(line_format: VendorFormat) -> tuple[Match, Frames]:
+    source, parts, lines = line_format.source, [], 0
+    line_format.load_metadata()
+    match = line_format.match
+    with naming(source.tracking):
+        for batch in decoded_lines(source.tracking, line_format.decode, hint="check --provider"):
+            lines += len(batch.records)
+            for start in range(0, len(batch.records), MAX_FRAMES):
+                try:
+                    match, frames = line_format.convert(batch.records[start : start + MAX_FRAMES])
+                except InputError as error:
+                    raise InputError(f"at or after line {batch.line_of(start)}: {error}") from error
+                parts += [frames] if len(frames) else []
+        if not parts:
+            raise InputError("no frame lies within a period; check that the metadata belongs to this recording")
+    frames = Frames.concat(parts)
+    if lines > len(frames):
+        log.warning("%s: frames outside the periods were left out: %d", source.tracking, lines - len(frames))
+    return with_pitch(match, *source.pitch or (None, None)), frames

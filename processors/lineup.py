@@ -27,13 +27,13 @@ from ..models.frames import MAX_PLAYERS
 from .resample import GRID
 
 # Times are seconds of play.
-PLAYER_MEMORY_S = 150.0
+PLAYER_MEMORY_S = 240.0
 FORMATION_MEMORY_S = 900.0
 TEMPLATE_WEIGHT_S = 3.0
 ABSENCE_S = 90.0
 FIRST_NAMED_S = 120.0
-LASTING_S = 150.0
-BETTER_FIT = 0.01
+LASTING_S = 120.0
+BETTER_FIT, PLAINLY_BETTER_FIT = 0.01, 0.08
 
 # Costs are square metres.
 HOLDER_BONUS, HOLDER_BONUS_PER_UNSEEN = 16.0, 24.0
@@ -61,6 +61,10 @@ class Habit(Struct):
     weight: float = 0.0
     seen_s: float = 0.0
 
+    @property
+    def spot(self) -> complex:
+        return complex(*self.total) / self.weight
+
 
 class Lineup(Struct):
     name: str = FIRST_TEMPLATE
@@ -72,8 +76,9 @@ class Lineup(Struct):
     """The slots that a short-handed formation does without."""
     habits: dict[int, Habit] = {}
     played_s: float = 0.0
-    unchallenged_s: float = 0.0
-    """When the name last fitted about as well as any other."""
+    fitted_s: float = 0.0
+    """When the name last fitted the slots about as well as any other; and below, the holders' habits."""
+    fitted_lately_s: float = 0.0
     named: bool = False
 
     def place(self, seen: Sightings) -> tuple[np.ndarray, np.ndarray]:
@@ -116,23 +121,26 @@ class Lineup(Struct):
         """Check the name against the shape. True when it is first known or has changed; `now` hurries the first."""
         held = [slot for slot, holder in enumerate(self.holders) if holder != NOBODY]
         if len(held) < FEWEST_TO_NAME:
-            self.unchallenged_s = self.played_s
+            self.fitted_s = self.fitted_lately_s = self.played_s
             return False
-        best = name_formation(self.means[held])
         if not self.named:
-            self._adopt(best, held)
+            self._adopt(name_formation(self.means[held]), held)
             self.named = now or self.played_s >= FIRST_NAMED_S
             return self.named
-        roles = [self.roles[slot] for slot in held]
-        if roles == best.roles and best.name == self.name:
-            self.unchallenged_s = self.played_s
-        elif misfit(self.means[held], self.name, roles) < best.misfit + BETTER_FIT:
-            self.unchallenged_s = self.played_s
-        elif self.played_s - self.unchallenged_s >= LASTING_S:
-            former = self.name
-            self._adopt(best, held)
-            return self.name != former
-        return False
+
+        # A slight difference must show in the long mean. A plain one need only show in the last minutes.
+        former, habits = self.name, [self.habits[self.holders[slot]] for slot in held]
+        lately = np.array([habit.spot for habit in habits])
+        if (rival := self._rival(lately, held, PLAINLY_BETTER_FIT)) is None:
+            self.fitted_lately_s = self.played_s
+        elif self.played_s - self.fitted_lately_s >= LASTING_S:
+            self.means[held], self.weights[held] = lately, [habit.weight for habit in habits]
+            self._adopt(rival, held)
+        if (rival := self._rival(self.means[held], held, BETTER_FIT)) is None:
+            self.fitted_s = self.played_s
+        elif self.played_s - self.fitted_s >= LASTING_S:
+            self._adopt(rival, held)
+        return self.name != former
 
     def held_roles(self) -> dict[int, int]:
         """Each named holder's role."""
@@ -150,7 +158,7 @@ class Lineup(Struct):
     def _choose_holders(self) -> None:
         habits = self.habits
         team = sorted(habits, key=lambda who: (who >= UNNAMED, -habits[who].seen_s, -habits[who].weight))[:OUTFIELD]
-        spots = np.array([complex(*habits[who].total) / habits[who].weight for who in team])
+        spots = np.array([habits[who].spot for who in team])
         costs = np.zeros((OUTFIELD, OUTFIELD))
         costs[: len(team)] = squared_length(spots[:, None] - self.means)
         costs[: len(team)] -= INCUMBENT_BONUS * np.equal.outer(team, self.holders)
@@ -158,8 +166,16 @@ class Lineup(Struct):
         holder_of = dict(zip(assign(costs[None])[0].tolist(), team, strict=False))
         self.holders = [holder_of.get(slot, NOBODY) for slot in range(OUTFIELD)]
 
+    def _rival(self, positions: np.ndarray, held: list[int], margin: float) -> Naming | None:
+        """A naming that fits better than the present one by a margin."""
+        present = misfit(positions, self.name, [self.roles[slot] for slot in held])
+        if present < margin:
+            return None
+        best = name_formation(positions)
+        return best if best.misfit + margin <= present else None
+
     def _adopt(self, naming: Naming, held: list[int]) -> None:
-        self.name, self.unchallenged_s = naming.name, self.played_s
+        self.name, self.fitted_s, self.fitted_lately_s = naming.name, self.played_s, self.played_s
         self.spare = [slot for slot in range(OUTFIELD) if slot not in held]
         roles = dict(zip(held, naming.roles, strict=True))
         for slot in self.spare:  # it keeps its role, or takes the nearest in ROLES that is free

@@ -33,10 +33,10 @@ class BallControl(Processor):
         rows = np.arange(len(block))
         side = find_touches(around, state.toucher // SEATS)
         touched = side >= 0
-        touch = np.where(touched, around.seat[rows + TOUCH_LAG, side], side)
+        block.touch = np.where(touched, around.seat[rows + TOUCH_LAG, side], side)
 
         # A frame can use the touches that are known by its tick.
-        toucher = carry_forward(touch, touched, state.toucher)
+        toucher = carry_forward(block.touch, touched, state.toucher)
         state.toucher = toucher.item(-1)
         known = np.minimum(rows + TOUCH_LAG, block.ticks[block.ticks.searchsorted(rows)])
         block.carrier = _carriers(block, around, toucher[known])

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from lap import lapjvx
 from msgspec import Struct
 
 from .fingerprint import MEASURES, Fingerprint, Measure, similarity
@@ -64,11 +65,12 @@ def _height(shape: Shape) -> float:
 
 def _moves(now: Shape, before: Shape) -> list[RoleMove]:
     """Roles are paired by place and not by name, since a new formation renames players who have hardly moved."""
-    from scipy.optimize import linear_sum_assignment
-
     roles, were = _outfield(now), _outfield(before)
+    if not (roles and were):
+        return []
     shifts = np.subtract.outer(np.array(list(roles.values())), np.array(list(were.values())))
-    pairs = sorted(zip(*linear_sum_assignment(np.abs(shifts) ** 2), strict=True), key=lambda pair: -abs(shifts[pair]))
+    _, rows, columns = lapjvx(np.abs(shifts) ** 2, extend_cost=True)
+    pairs = sorted(zip(rows, columns, strict=True), key=lambda pair: -abs(shifts[pair]))
     return [
         RoleMove(
             list(roles)[new],

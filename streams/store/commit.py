@@ -1,6 +1,7 @@
 """The only way that results reach Redis: a batch of writes that applies whole, and only if nobody else has written."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from msgspec import json, msgpack
 from redis.asyncio import Redis
@@ -132,4 +133,5 @@ class Committer:
     async def commit(self, batches: Sequence[Writes]) -> list[bool]:
         """Apply the batches in one round trip. Returns for each whether its guards held."""
         arguments = [*self._retention, *(argument for batch in batches for argument in batch.arguments())]
-        return [bool(applied) for applied in await self._script(args=arguments)]
+        outcomes: Any = await self._script(args=arguments)
+        return list(map(bool, outcomes))

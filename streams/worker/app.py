@@ -56,7 +56,7 @@ class WorkerApp(faust.App):
             await self.stop()
 
 
-async def deliver(poll: Poll, put: Callable[[Delivery], Awaitable[object]]) -> None:
+async def deliver(poll: Poll, put: Callable[[Any], Awaitable[object]]) -> None:
     """Hand a poll to the agent, and wait until it has been applied."""
     delivery = Delivery(poll, asyncio.get_running_loop().create_future())
     await put(delivery)

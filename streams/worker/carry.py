@@ -58,11 +58,11 @@ def _mean(a: float | None, b: float | None, weight_a: float, weight_b: float) ->
 
 def _seconds(summary: Summary) -> Counter[str]:
     periods = {name: round(span["end_clock"] - span["start_clock"]) for name, span in summary["periods"].items()}
-    return Counter(periods, match=sum(periods.values()))
+    return Counter(periods | {"match": sum(periods.values())})
 
 
 def _statistics(a: Summary, b: Summary, seconds_a: int, seconds_b: int) -> Summary:
-    joined = {
+    joined: Summary = {
         name: _add(a.get(name), value) if name in _STATISTIC_COUNTS else _mean(a.get(name), value, seconds_a, seconds_b)
         for name, value in b.items()
     }

@@ -105,10 +105,12 @@ class Partition:
     def _catch_up(self, parsed: Iterable[Parsed]) -> None:
         behind: dict[Session, None] = {}
         for record, message in parsed:
-            if isinstance(message, wire.FrameBlock) and (session := self.sessions.get(message.match_id)):
-                if session.running and record.offset > session.offset:
-                    session.queue(message.frames, record.offset)
-                    behind[session] = None
+            if not isinstance(message, wire.FrameBlock):
+                continue
+            session = self.sessions.get(message.match_id)
+            if session and session.running and record.offset > session.offset:
+                session.queue(message.frames, record.offset)
+                behind[session] = None
         for session in behind:
             session.catch_up()
 
@@ -197,8 +199,6 @@ class Partition:
 
     def _skip_to(self, offset: int) -> None:
         progress = self.progress
-        if offset > self.position and not progress.commit:
-            return  # a new namespace starts wherever the log does
         if offset > self.position:
             lost = max(offset - max(self.position, progress.offset), 0) or offset - self.position
         else:  # the broker lost the end of its log, and will use those offsets again

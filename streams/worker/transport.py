@@ -1,7 +1,7 @@
 """Faust's Kafka driver, changed to deliver whole polls from the offsets that Redis holds.
 
 The stock driver costs about 80 µs a record, waits 1.5 s on a quiet partition, commits offsets that an agent has not
-finished and never looks at the group coordinator's errors. This is the only file that overrides Faust's private methods.
+finished and never looks at the group coordinator's errors. No other file overrides Faust's private methods.
 """
 
 import asyncio

@@ -1,0 +1,178 @@
+"""What each kind of message does to a match, on a real Redis."""
+
+import asyncio
+import gc
+import weakref
+
+import pytest
+from msgspec import json, msgpack
+from msgspec.structs import replace
+
+from pitchwire.models.match import Match, Period, Team
+from pitchwire.processors import Processor, Settings
+from pitchwire.streams import wire
+from pitchwire.streams.store.records import Counters, Parcel
+from support.match_day import assert_stored, messages_of, recording, run_engine
+
+MATCH, FRAMES = recording("north")
+HEADER, *BLOCKS, END = messages_of("north", size=400)
+
+
+async def parcels(bench, topic):
+    entries = await bench.redis.xrange(bench.reader.keys.outbox)
+    everything = [msgpack.decode(fields[b"parcel"], type=Parcel) for _, fields in entries]
+    return [parcel for parcel in everything if parcel.topic == topic]
+
+
+async def reasons(bench):
+    return [json.decode(parcel.values[0])["reason"] for parcel in await parcels(bench, "rejected")]
+
+
+async def counters(bench):
+    return (await bench.reader.state("north")).counters
+
+
+def clip(match_id):
+    return wire.Header(Match(match_id)), wire.FrameBlock(match_id, FRAMES[:30]), wire.End(match_id)
+
+
+async def test_frames_with_no_header_open_a_match_on_a_standard_pitch(bench):
+    await bench.send(*BLOCKS, END)
+    await assert_stored(bench.reader, "north", run_engine(Match("north"), FRAMES))
+    assert await counters(bench) == Counters(missing_header=1)
+
+
+async def test_a_late_header_names_the_teams(bench):
+    await bench.send(*BLOCKS[:2], HEADER)
+    assert (await bench.reader.summary("north"))["match"]["home"]["name"] == MATCH.home.name
+    await bench.send(*BLOCKS[2:], END)
+    assert await counters(bench) == Counters(missing_header=1, changed_headers=1)
+    assert (await bench.reader.summary("north"))["feed"]["frames"] == len(FRAMES)
+
+
+async def test_a_repeated_header_changes_nothing(bench):
+    await bench.send(HEADER, *BLOCKS[:2], HEADER, *BLOCKS[2:], END)
+    await assert_stored(bench.reader, "north")
+    assert await counters(bench) == Counters(repeated_headers=1)
+
+
+async def test_a_changed_header_applies_from_there_on_and_the_engine_keeps_its_state(bench):
+    kick_off_ms = FRAMES.time_ms[FRAMES.period == 1].item(0) - 60_000
+    changed = replace(MATCH, periods=MATCH.periods | {"second_half": Period(start_ms=kick_off_ms)})
+    await bench.send(HEADER, *BLOCKS[:2], wire.Header(changed), BLOCKS[2])
+    bench.replace_worker()
+    await bench.send(*BLOCKS[3:], END)
+    await assert_stored(bench.reader, "north", run_engine(changed, FRAMES))
+    assert (await bench.reader.summary("north"))["periods"]["second_half"]["start_clock"] == 60
+    assert await counters(bench) == Counters(changed_headers=1)
+
+
+async def test_a_header_with_other_teams_is_rejected(bench):
+    other = wire.Header(replace(MATCH, away=Team("greens", "Greens")))
+    await bench.send(HEADER, BLOCKS[0], other, *BLOCKS[1:], END)
+    await assert_stored(bench.reader, "north")
+    assert await reasons(bench) == ["match 'north' is live with other teams; send this one under another id"]
+
+
+async def test_an_ended_match_counts_and_drops_whatever_follows(bench):
+    await bench.send(HEADER, *BLOCKS, END, BLOCKS[0])
+    await bench.send(HEADER, BLOCKS[1], END)
+    await assert_stored(bench.reader, "north")
+    assert await counters(bench) == Counters(frames_after_end=800, rejected=1)
+    assert "forget it first" in (await reasons(bench))[0]
+
+
+async def test_end_and_forget_do_not_create_a_match(bench):
+    await bench.send(END, wire.Forget("north"))
+    assert await bench.reader.matches() == []
+    assert await reasons(bench) == ["there is no match 'north' to end"]
+
+
+@pytest.mark.parametrize("sent", [3, None], ids=["live", "ended"])
+async def test_forget_deletes_every_key_and_the_match_can_be_sent_again(bench, sent):
+    await bench.send(*[HEADER, *BLOCKS, END][:sent])
+    first_run = (await bench.reader.state("north")).run
+    await bench.send(wire.Forget("north"))
+    assert await bench.redis.keys(f"{bench.namespace}:*north") == []
+    assert not await bench.redis.exists(bench.reader.keys.matches, bench.reader.keys.ended)
+
+    await bench.send(HEADER, BLOCKS[4], wire.Forget("north"), HEADER, *BLOCKS, END)
+    await assert_stored(bench.reader, "north")
+    assert (await bench.reader.state("north")).run != first_run
+
+
+async def test_a_feed_that_stops_is_saved_and_unloaded_but_stays_live(bench):
+    bench.replace_worker(idle_s=0.01)
+    await bench.send(HEADER, *BLOCKS[:3])
+    await asyncio.sleep(0.02)
+    await bench.poll()
+    assert not bench.worker.partitions[0].sessions
+    assert (await bench.reader.state("north")).status == "live"
+    assert (await bench.reader.summary("north"))["feed"]["frames"] == 1200
+
+    await bench.send(*BLOCKS[3:], END)
+    await assert_stored(bench.reader, "north")
+
+
+async def test_new_matches_are_refused_past_the_limit_until_one_ends(bench):
+    bench.replace_worker(max_matches=1)
+    await bench.send(HEADER, BLOCKS[0])
+    await bench.send(*clip("extra")[:2], partition=1)
+    assert ["--max-matches" in reason for reason in await reasons(bench)] == [True, True]
+    assert await bench.reader.state("extra") is None
+
+    await bench.send(*BLOCKS[1:], END, *clip("extra"))
+    await assert_stored(bench.reader, "north")
+    assert (await bench.reader.state("extra")).status == "ended"
+
+
+async def test_positions_are_kept_for_live_matches_and_the_newest_twenty_ended(bench):
+    ended = [f"m{number}" for number in range(22)]
+    await bench.send(HEADER, BLOCKS[0], *(message for match_id in ended for message in clip(match_id)))
+    assert [await bench.reader.has_positions(match_id) for match_id in ended] == [False] * 2 + [True] * 20
+    assert await bench.reader.has_positions("north")
+    assert await bench.reader.events("m0")
+    assert await bench.redis.ttl(bench.reader.keys.events("m0")) == -1
+
+
+async def test_a_finished_match_is_released(bench):
+    await bench.send(HEADER, BLOCKS[0])
+    engine = weakref.ref(bench.worker.partitions[0].sessions["north"]._engine)
+    gc.disable()
+    try:
+        await bench.send(END)
+        assert engine() is None
+    finally:
+        gc.enable()
+
+
+async def test_no_match_id_reaches_into_another_match(bench):
+    ids = ["a", "a:events", "events:a", "*", "{a}", "ü b", "1", "log"]
+    await bench.send(*(message for match_id in ids for message in clip(match_id)), wire.Forget("*"), wire.Forget("a"))
+    assert {state.id for state in await bench.reader.matches()} == set(ids) - {"*", "a"}
+    for match_id in set(ids) - {"*", "a"}:
+        assert {event["match_id"] for event in await bench.reader.events(match_id)} == {match_id}
+
+
+async def test_a_match_opened_on_two_partitions_at_once_belongs_to_one(bench):
+    bench.append(HEADER, BLOCKS[0], partition=0)
+    await bench.send(BLOCKS[1], partition=1)
+    (passed_on,) = await parcels(bench, "frames")
+    assert (passed_on.partition, passed_on.values) == (0, [wire.encode(BLOCKS[1])])
+    await bench.send(*BLOCKS[1:], END)
+    await assert_stored(bench.reader, "north")
+
+
+@pytest.mark.parametrize("method", ["__init__", "process", "end_period", "summary"])
+async def test_an_exception_anywhere_in_the_engine_fails_that_match_alone(bench, method):
+    def raise_for_extra(self, *arguments):
+        result = getattr(Processor, method)(self, *arguments)
+        if self.match.id == "extra":
+            raise KeyError(method)
+        return result
+
+    bench.replace_worker(Settings(processors=(type("Faulty", (Processor,), {method: raise_for_extra}),)))
+    await bench.send(HEADER, *BLOCKS[:2], *clip("extra"), *BLOCKS[2:], END)
+    failed = await bench.reader.state("extra")
+    assert (failed.status, failed.error) == ("failed", f"KeyError: {method!r}")
+    await assert_stored(bench.reader, "north")

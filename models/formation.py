@@ -21,8 +21,8 @@ _BACK_FIVE = _BACK_THREE | {"LB": -6 + 21j}
 
 # The left side and the middle of each. The right side is the mirror image.
 _HALVES: dict[str, dict[str, complex]] = {
-    "4-4-2": _BACK_FOUR | {"LCM": -2 + 5j, "LM": 6 + 15j, "LCF": 13 + 3j},
-    "4-2-3-1": _BACK_FOUR | {"LDM": -2.5 + 5j, "LW": 8 + 14j, "CAM": 7, "CF": 15},
+    "4-4-2": _BACK_FOUR | {"LCM": -2 + 5j, "LM": 7 + 14.5j, "LCF": 12 + 3.5j},
+    "4-2-3-1": _BACK_FOUR | {"LDM": -2 + 5j, "LW": 7 + 14.5j, "CAM": 7.5, "CF": 16},
     "4-3-3": _BACK_FOUR | {"CDM": -4, "LCM": 3 + 7.5j, "LW": 10 + 17j, "CF": 14},
     "4-1-4-1": _BACK_FOUR | {"CDM": -4, "LCM": 5 + 6j, "LM": 5 + 18j, "CF": 17},
     "4-3-2-1": _BACK_FOUR | {"CDM": -4, "LCM": 1 + 9j, "LAM": 9 + 7j, "CF": 15},

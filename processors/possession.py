@@ -31,12 +31,10 @@ class BallControl(Processor):
         state = self.state
         around = Surroundings(*state.recent.extend(*_surroundings(block)))
         rows = np.arange(len(block))
-        side = find_touches(around, state.toucher // SEATS)
-        touched = side >= 0
-        block.touch = np.where(touched, around.seat[rows + TOUCH_LAG, side], side)
+        block.touch = find_touches(around, state.toucher)
 
         # A frame can use the touches that are known by its tick.
-        toucher = carry_forward(block.touch, touched, state.toucher)
+        toucher = carry_forward(block.touch, block.touch >= 0, state.toucher)
         state.toucher = toucher.item(-1)
         known = np.minimum(rows + TOUCH_LAG, block.ticks[block.ticks.searchsorted(rows)])
         block.carrier = _carriers(block, around, toucher[known])

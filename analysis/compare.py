@@ -67,26 +67,21 @@ class Comparison:
     def pooled(self) -> list[Fingerprint]:
         return [pooled([self.fingerprints[row] for row in rows]) for rows in self.teams.values()]
 
-    def nearest(self, measure: Measure, other_match: bool = False) -> list[int | None]:
+    def nearest(self, measure: Measure) -> list[int | None]:
         """For each row, the row that is most like it."""
-        groups = np.array([f.match_id for f in self.fingerprints]) if other_match else np.arange(len(self.fingerprints))
-        others = np.where(groups[:, None] == groups, -1, np.nan_to_num(self.matrices[measure], nan=-1))
-        return [int(row.argmax()) if row.max() >= 0 else None for row in others]
+        return [int(row.argmax()) if row.max() >= 0 else None for row in self._candidates(measure, other_match=False)]
 
     def recognised(self, measure: Measure, other_match: bool = False) -> dict[str, int]:
         """How often the nearest half is the same team's, of the halves whose team has another to be found."""
-        right, possible = 0, 0
-        for row, nearest in enumerate(self.nearest(measure, other_match)):
-            own = self.fingerprints[row]
-            mates = [
-                other
-                for other in self.teams[own.team_id]
-                if other != row
-                and not np.isnan(self.matrices[measure][row, other])
-                and not (other_match and self.fingerprints[other].match_id == own.match_id)
-            ]
-            right, possible = right + (nearest in mates), possible + bool(mates)
-        return {"same_team": right, "of": possible}
+        candidates = self._candidates(measure, other_match)
+        right = _same([fingerprint.team_id for fingerprint in self.fingerprints]) & (candidates >= 0)
+        found = right[np.arange(len(right)), candidates.argmax(axis=1)]
+        return {"same_team": int(found.sum()), "of": int(right.any(axis=1).sum())}
+
+    def _candidates(self, measure: Measure, other_match: bool) -> np.ndarray:
+        """The matrix, with -1 for what cannot be a row's neighbour."""
+        barred = _same([f.match_id if other_match else row for row, f in enumerate(self.fingerprints)])
+        return np.where(barred | np.isnan(self.matrices[measure]), -1, self.matrices[measure])
 
     @cached_property
     def results(self) -> dict[str, Any]:
@@ -123,6 +118,11 @@ def compare_matches(folders: Iterable[AnalysisFolder]) -> Comparison:
     if not fingerprints:
         raise InputError("these matches have no periods of play to compare")
     return Comparison(fingerprints, fixtures)
+
+
+def _same(labels: list[object]) -> np.ndarray:
+    codes = np.unique(np.array(labels), return_inverse=True)[1]
+    return codes[:, None] == codes
 
 
 def _matrix_json(matrix: np.ndarray) -> list[Raw]:

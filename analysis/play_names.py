@@ -5,10 +5,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..models.markings import BOX_DEPTH, BOX_HALF_WIDTH
 from ..models.playbook import Section
-from ..models.plays import Play
+from ..models.plays import PITCH, Play
 
-_BOX_X, _BOX_Y = 36, 20.16
+_BOX_X = PITCH[0] / 2 - BOX_DEPTH
 _THIRD_X, _WING_Y = 17.5, 12
 
 
@@ -24,6 +25,8 @@ def _chance(ball: np.ndarray) -> tuple[str, str]:
     flag = ball[(ball[:, 0] > 50.5) & (np.abs(ball[:, 1]) > 31.5)]
     if len(flag) >= 3:
         approach = f"from the {_hand(flag[0, 1])} corner"
+    elif np.ptp(ball[-8:-1], axis=0).max() < 1:
+        approach = "from a dead ball"
     else:
         across = np.median(ball[len(ball) // 3 : -1, 1])
         lane = f"down the {_hand(across)}" if abs(across) > _WING_Y else "through the middle"
@@ -57,7 +60,7 @@ def _hand(y: float) -> str:
 
 
 def _in_box(x: float, y: float) -> bool:
-    return x > _BOX_X and abs(y) < _BOX_Y
+    return x > _BOX_X and abs(y) < BOX_HALF_WIDTH
 
 
 _SECTIONS: dict[Section, tuple[str, Callable[[np.ndarray], tuple[str, str]]]] = {

@@ -12,10 +12,11 @@ from ..models.clustering import cluster
 from ..models.errors import InputError
 from ..models.events import ROLES
 from ..models.incidents import standing_highlights
-from ..models.match import SIDES
+from ..models.match import SIDES, Side
 from ..models.playbook import PLAYBOOK_VERSION, SECTIONS, THRESHOLD_M, Pattern, Playbook, Run, Section
-from ..models.plays import DRAWN, PLAY_KINDS, Feature, Play, Window, play_of, play_span, resample_paths, window_of
+from ..models.plays import DRAWN, Feature, Outcome, Play, Window, play_of, play_span, resample_paths, window_of
 from .folder import AnalysisFolder
+from .free_kicks import free_kick_taker
 from .play_names import pattern_name
 
 log = logging.getLogger(__name__)
@@ -60,12 +61,8 @@ def build_playbook(folders: Iterable[AnalysisFolder], team_id: str, threshold_m:
                 "%s: match %s was given before; the plays that both have count once", folder.path, one_line(match.id)
             )
         book.team_name, book.matches[match.id] = others[team_id], Captions(match).fixture
-        side = SIDES[match.home.id != team_id]
-        for event, outcome in _play_events(folder.events):
-            section = SECTIONS[PLAY_KINDS[event["kind"]]] if event["team"] == side else "conceded"
-            if section == "conceded" and event["kind"] != "chance":
-                continue
-            window, play = window_of(match, folder.track, event), None
+        for section, event, outcome in _play_events(folder, SIDES[match.home.id != team_id]):
+            window = window_of(match, folder.track, event)
             if window and (play := play_of(match, window.track, event)):
                 play.outcome = outcome
                 found[section][play.id] = play, Runs.of(window)
@@ -104,18 +101,28 @@ def event_play(folder: AnalysisFolder, event_id: str) -> Play:
     raise InputError(f"{folder.path}: no event has the id {event_id!r}")
 
 
-def _play_events(events: list[dict[str, Any]]) -> Iterator[tuple[Mapping[str, Any], Any]]:
-    """Each chance, corner and free kick, with what came of it."""
-    shots = [event for event in standing_highlights(events) if event["kind"] in ("chance", "goal")]
-    set_pieces = [event for event in events if event["type"] == "restart" and event["kind"] in SECTIONS]
-    for event in [shot for shot in shots if shot["kind"] == "chance"] + set_pieces:
-        start, end = (event["clock"],) * 2 if event["kind"] == "chance" else play_span(event)
-        kinds = {
-            shot["kind"]
-            for shot in shots
-            if (shot["period"], shot["team"]) == (event["period"], event["team"]) and start <= shot["clock"] <= end
-        }
-        yield event, "goal" if "goal" in kinds else "shot" if kinds else None
+def _play_events(folder: AnalysisFolder, side: Side) -> Iterator[tuple[Section, Mapping[str, Any], Outcome | None]]:
+    """Every chance, and the corners and free kicks that are not the opponents', with what came of each."""
+    shots = [event for event in standing_highlights(folder.events) if event["kind"] in ("chance", "goal")]
+    for shot in shots:
+        if shot["kind"] == "chance":
+            yield "chances" if shot["team"] == side else "conceded", shot, _outcome(shot, shot["clock"], shots)
+    for event in folder.events:
+        if event["type"] == "restart" and event["kind"] in SECTIONS:
+            if event["team"] is None and event["kind"] == "free_kick":
+                event = event | {"team": free_kick_taker(folder.match, folder.track, event)}
+            if event["team"] in (side, None):
+                yield SECTIONS[event["kind"]], event, _outcome(event, play_span(event)[1], shots)
+
+
+def _outcome(event: Mapping[str, Any], until: float, shots: list[dict[str, Any]]) -> Outcome | None:
+    kinds = {
+        shot["kind"]
+        for shot in shots
+        if (shot["period"], shot["team"]) == (event["period"], event["team"])
+        and event["clock"] <= shot["clock"] <= until
+    }
+    return "goal" if "goal" in kinds else "shot" if kinds else None
 
 
 def _not_found(team_id: str, teams: dict[str, str]) -> str:

@@ -57,7 +57,7 @@ class Playbook(Struct, dict=True):
     patterns: dict[Section, list[Pattern]]
     """Most common first."""
     left_out: int = 0
-    """Plays in which the ball was hardly seen."""
+    """Plays in which the ball was hardly seen, or whose team is unknown."""
 
     @classmethod
     def load(cls, path: Path | str) -> Self:

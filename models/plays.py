@@ -31,6 +31,7 @@ PLAY_KINDS: dict[str, PlayKind] = {
 }  # fmt: skip
 """The kind of play for each kind of highlight or restart that has one."""
 
+Outcome = Literal["goal", "shot"]
 Metres = Annotated[float, Meta(ge=-1000, le=1000)]
 Point = tuple[Metres, Metres]
 Route = Annotated[list[Point], Meta(min_length=1)]
@@ -79,7 +80,7 @@ class Play(Struct, gc=False):
     clock: Annotated[float, Meta(ge=0, le=1e9)]
     ball: Route
     feature: Feature
-    outcome: Literal["goal", "shot"] | None = None
+    outcome: Outcome | None = None
 
     def vector(self, defending: bool = False) -> list[float]:
         """A set piece adds its spot: the ball leaves it too soon for the feature to tell one corner from the other."""

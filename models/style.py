@@ -23,6 +23,8 @@ ZONE_M = 35
 BALL_TERMS = 6
 REACH_M = 2.5
 """A frame counts when someone is this near the ball, and the nearest player's team has it."""
+SPARSE_FPS = 2
+"""Below this rate stoppages cannot be told from play, and every frame counts."""
 MIN_SAMPLES = 30
 """Seconds needed both with the ball and without it."""
 
@@ -39,13 +41,16 @@ class Samples(NamedTuple):
 
     @classmethod
     def of(cls, track: Track, side: int) -> Self:
-        """From the frames of one period that show the ball and nine or ten of the side's outfield players."""
+        """From the frames of one period that show the ball and every outfield player, of nine or ten."""
         sides = np.array([key[0] for key in track.players], np.intp)
         away = np.square(track.xy[..., 0] - track.ball[:, :1]) + np.square(track.xy[..., 1] - track.ball[:, 1:2])
         outfield = (sides == side) & (track.role != ROLES.index("GK")) & ~np.isnan(track.xy[..., 0])
         count = np.count_nonzero(outfield, axis=1)
-        usable = (away < REACH_M**2).any(axis=1) & track.in_play & (track.direction != 0) & (count >= 9) & (count <= 10)
-        rows = np.flatnonzero(usable)
+        whole = count == np.clip(count.max(initial=0), 9, 10)
+        sparse = len(track) > 0 and len(track) < SPARSE_FPS * np.ptp(track.clock)
+        rows = np.flatnonzero(
+            whole & (away < REACH_M**2).any(axis=1) & (track.in_play | sparse) & (track.direction != 0)
+        )
         rows = rows[np.unique(track.clock[rows] // 1, return_index=True)[1]]
         if not len(rows):
             return cls(np.empty((0, CELLS)), np.empty((0, 2)), np.empty(0, bool))

@@ -118,7 +118,7 @@ def _plot(plain: np.ndarray, normalised: np.ndarray, path: Path) -> None:
     space.set(title="Space alone", xlabel="eigenvectors", ylabel="mean largest error (m)")
     time.set(title="Time alone", xlabel="DCT terms", xticks=(1, 5, 10, 15, 20))
     space.legend()
-    both.clabel(both.contour(counts, terms, plain, levels=(1, 2, 3, 5, 7, 10, 15, 20)), fmt="%g m")
+    both.clabel(both.contour(counts, terms, plain, levels=(2, 3, 5, 7, 10, 15), colors="dimgrey"), fmt="%g m")
     both.plot(20, 5, "ko")
     both.set(
         title="Both; the dot is the paper's point", xlabel="eigenvectors", ylabel="DCT terms", yticks=(1, 5, 10, 15, 20)

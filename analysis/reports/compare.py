@@ -1,5 +1,6 @@
 """The report that compares teams' fingerprints."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,9 +10,11 @@ from ...models.clock import PERIOD_LABELS
 from ...models.fingerprint import MEASURES, Fingerprint, Measure, similarity
 from ...models.heatmap import SIZE
 from ...models.reference import human_reference
+from ...models.style import GRID_M, ZONES, Style
 from ...streams.atomic import write_atomically
 from ..compare import Comparison
 from .page import render
+from .pitch import HOME_COLOUR, Pitch
 
 COMPARE_REPORT = "compare.html"
 
@@ -37,10 +40,30 @@ def write_compare_report(path: Path, comparison: Comparison) -> None:
         rows=rows,
         tables={measure: _table(rows, measure) for measure in MEASURES} if len(rows) <= _MOST_ROWS else {},
         reference=human_reference(),
+        habits=_habits,
+        opponent=lambda one: next(
+            (f.team_name for f in comparison.fingerprints if f.match_id == one.match_id and f.team_id != one.team_id),
+            "",
+        ),
         grid=lambda counts: np.reshape(counts, (SIZE, SIZE)).tolist(),
         half=lambda one: f"{PERIOD_LABELS[one.period]}, {comparison.fixtures[one.match_id]}",
     )
     write_atomically(path, page.encode())
+
+
+def _habits(style: Style) -> Iterator[Pitch]:
+    """Where a team's players stand more often than the average team's, drawn about a typical centroid."""
+    departure = human_reference().style.departure(style).reshape(len(ZONES), 2, len(GRID_M), len(GRID_M))
+    for label, cells, centroid_x in (
+        ("Building from the back", departure[0, 0], -17),
+        ("Defending in midfield", departure[1, 1], -8),
+    ):
+        pitch, peak = Pitch(label), cells.max()
+        for column, row in np.argwhere(cells > max(peak / 5, 0)):
+            pitch.mark(
+                (centroid_x + GRID_M[column], GRID_M[row]), HOME_COLOUR, radius=2.4 * np.sqrt(cells[column, row] / peak)
+            )
+        yield pitch
 
 
 def _table(rows: list[Fingerprint], measure: Measure) -> list[list[Cell]]:
@@ -49,7 +72,7 @@ def _table(rows: list[Fingerprint], measure: Measure) -> list[list[Cell]]:
     pairs = matrix[np.tril_indices(len(rows), -1)]
     if np.isnan(pairs).all():
         return []
-    shades = np.digitize(matrix, np.linspace(np.nanmin(pairs), np.nanmax(pairs), 7)[1:-1])
+    shades = np.digitize(matrix, np.linspace(*np.nanpercentile(pairs, (2, 98)), 7)[1:-1])
     return [
         [
             Cell(value, shade) if value == value else Cell(None, 0)

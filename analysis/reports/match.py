@@ -7,10 +7,11 @@ from typing import Any
 from msgspec import convert
 
 from ...models.captions import Captions
+from ...models.events import ROLES
 from ...models.heatmap import attack_sign
 from ...models.incidents import standing_highlights
 from ...models.match import SIDES, Match, Side
-from ...models.summary import PlayerSummary
+from ...models.summary import PlayerSummary, Span, Workload
 from ...streams.atomic import write_atomically
 from .page import render
 from .pitch import COLOURS, Pitch
@@ -34,7 +35,7 @@ STATISTICS = [
 
 def write_match_report(path: Path, summary: Row, events: Sequence[Row]) -> None:
     """`summary` and `events` are as `summary.json` and `events.jsonl` have them."""
-    match = convert(summary["match"], Match)
+    match, players = convert(summary["match"], Match), convert(summary, PlayerSummary)
     highlights = standing_highlights(events)
     shots = shots_of(highlights)
     page = render(
@@ -44,13 +45,24 @@ def write_match_report(path: Path, summary: Row, events: Sequence[Row]) -> None:
         captions=Captions(match),
         statistics=STATISTICS,
         summary=summary,
-        players=convert(summary, PlayerSummary),
+        players=players,
+        squads={side: _squad(players, side) for side in SIDES},
+        peak=max([0.2, *(max(event["threat"].values()) for event in events if event["type"] == "phase")]),
         highlights=highlights,
         shots=shots,
         shot_maps={side: shot_map(match, summary["periods"], shots, side) for side in SIDES},
         threat=threat_bars(summary["periods"], events),
     )
     write_atomically(path, page.encode())
+
+
+def _squad(players: PlayerSummary, side: Side) -> list[tuple[str, str, dict[Span, Workload]]]:
+    """Each player's id, role and running, from the goalkeeper forward."""
+    rows = [
+        (player_id, players.roles.get(player_id) or players.roles.get(f"{side}:{player_id}", ""), spans)
+        for player_id, spans in players.players[side].items()
+    ]
+    return sorted(rows, key=lambda row: (*ROLES, "").index(row[1]))
 
 
 def shots_of(highlights: Sequence[Row]) -> list[Row]:

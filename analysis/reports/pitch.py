@@ -5,6 +5,7 @@ from typing import Self
 
 from markupsafe import Markup
 
+from ...models.markings import BOX_DEPTH, BOX_HALF_WIDTH, GOAL_HALF_WIDTH, PENALTY_SPOT
 from ...models.summary import PassNetwork, Shape
 
 HOME_COLOUR, AWAY_COLOUR, BALL_COLOUR = "#c2410c", "#1d4ed8", "#111827"
@@ -12,6 +13,8 @@ COLOURS = {"home": HOME_COLOUR, "away": AWAY_COLOUR}
 
 _MARGIN = 3
 _LINE = "#8fa596"
+_BOXES = (BOX_DEPTH, BOX_HALF_WIDTH), (5.5, GOAL_HALF_WIDTH + 5.5), (-1.8, GOAL_HALF_WIDTH)
+"""The depth and half width of the two areas and the goal."""
 
 Point = Sequence[float]
 
@@ -42,9 +45,9 @@ class Pitch:
     def formation(self, places: Mapping[str, Point], colour: str) -> Self:
         """A disc for each role, with its name inside."""
         for name, place in places.items():
-            self.mark(place, colour, radius=3.3)
-            text = Markup('<text x="{:.1f}" y="{:.1f}" font-size="2.6" font-weight="600" fill="#fff">{}</text>')
-            self._over.append(text.format(place[0], 0.95 - place[1], name))
+            self.mark(place, colour, radius=3.4)
+            text = Markup('<text x="{:.1f}" y="{:.1f}" font-size="2.4" font-weight="600" fill="#fff">{}</text>')
+            self._over.append(text.format(place[0], 0.85 - place[1], name))
         return self
 
     def shape(self, shape: Shape, colour: str) -> Self:
@@ -52,7 +55,8 @@ class Pitch:
 
     def network(self, network: PassNetwork, colour: str) -> Self:
         """The roles, joined by lines that are thicker for more passes."""
-        places = {role: (node.x, node.y) for role, node in network.nodes.items()}
+        often = max((node.passes for node in network.nodes.values()), default=0) / 12  # not a role held for a moment
+        places = {role: (node.x, node.y) for role, node in network.nodes.items() if node.passes >= often}
         busiest = max((link.passes for link in network.links), default=1)
         for link in network.links:
             if (weight := link.passes / busiest) >= 0.15 and {link.role, link.receiver_role} <= places.keys():
@@ -100,9 +104,10 @@ class Pitch:
             "M-9.15 0a9.15 9.15 0 0 0 18.3 0a9.15 9.15 0 0 0-18.3 0",
         ]
         for end in (-1, 1):
-            for depth, half in ((16.5, 20.16), (5.5, 9.16), (-1.8, 3.66)):  # the two areas and the goal
-                lines.append(f"M{end * x:g} {-half}h{-end * depth}V{half}H{end * x:g}")
-            lines.append(f"M{end * (x - 16.5):g} -7.31a9.15 9.15 0 0 {int(end < 0)} 0 14.62M{end * (x - 11):g} 0h.1")
+            for depth, half in _BOXES:
+                lines.append(f"M{end * x:g} {-half:g}h{-end * depth:g}V{half:g}H{end * x:g}")
+            lines.append(f"M{end * (x - BOX_DEPTH):g} -7.31a9.15 9.15 0 0 {int(end < 0)} 0 14.62")  # the penalty arc
+            lines.append(f"M{end * (x - PENALTY_SPOT):g} 0h.1")
         return "".join(lines)
 
 

@@ -6,6 +6,7 @@ import pytest
 from msgspec import structs
 
 from pitchwire.analysis.compression import mean_normalised, role_ordered_plays
+from pitchwire.analysis.free_kicks import free_kick_taker
 from pitchwire.analysis.plays import build_playbook
 from pitchwire.models.bilinear import BilinearBasis
 from pitchwire.models.errors import InputError
@@ -178,3 +179,14 @@ def test_role_order_does_not_depend_on_the_order_of_the_players(tmp_path):
     assert plays[..., 0].mean() < -35, "the goalkeeper comes first, and defends the left"
     assert np.allclose(mean_normalised(plays)[..., :22:2].sum(axis=-1), 0)
     assert BilinearBasis.fit(plays).error(plays, 5, 20) < 5
+
+
+@pytest.mark.parametrize(("seed", "period"), [(0, "first_half"), (0, "second_half"), (1, "first_half")])
+def test_a_lofted_free_kick_shows_its_team_without_players(tmp_path, seed, period):
+    folder = labelled_analysis(tmp_path, 100, seed, periods=2, change=ball_only)
+    [kick] = [event for event in folder.events if (event["kind"], event["period"]) == ("free_kick", period)]
+    x, y, _ = folder.track.ball[kick["frame_id"]].tolist()
+    unowned, grounded = kick | {"team": None, "x": x, "y": y}, replace(folder.track, ball=folder.track.ball * (1, 1, 0))
+    assert free_kick_taker(folder.match, folder.track, unowned) == kick["team"]
+    assert free_kick_taker(folder.match, grounded, unowned) is None
+    assert free_kick_taker(folder.match, grounded, unowned | {"x": 45 * np.sign(x), "y": 0}) not in (kick["team"], None)

@@ -15,7 +15,6 @@ from types import SimpleNamespace
 from typing import Any
 
 import click
-import httpx
 import numpy as np
 from msgspec import json
 from redis.asyncio import Redis
@@ -23,7 +22,7 @@ from redis.asyncio import Redis
 from pitchwire.processors import MatchEngine
 from pitchwire.streams import read_match
 from pitchwire.streams.webhooks import Endpoint
-from pitchwire.streams.webhooks.sender import send
+from pitchwire.streams.webhooks.sender import client_for, send
 
 sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("scripts", "tests")]
 
@@ -88,11 +87,11 @@ async def measure(
 
 
 async def bare_requests(receiver: Receiver, alerts: list[dict[str, Any]]) -> list[float]:
-    delays = []
-    async with httpx.AsyncClient() as client:
+    delays, endpoint = [], Endpoint("bare", receiver.url, KEY)
+    async with client_for(endpoint) as client:
         for alert in alerts:
             start = time.monotonic()
-            await send(client, Endpoint("bare", receiver.url, KEY), alert["id"], json.encode(alert))
+            await send(client, endpoint, alert["id"], json.encode(alert))
             delays.append((receiver.requests[-1].at - start) * 1000)
     return delays
 

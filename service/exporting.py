@@ -9,7 +9,9 @@ import click
 
 from ..analysis.exports import write_exports
 from ..analysis.folder import MANIFEST, AnalysisFolder
+from ..analysis.reports import write_match_report
 from ..analysis.reports.brief import write_briefs
+from ..analysis.whole_match import REPORT
 from ..models.captions import one_line
 from ..models.errors import InputError, PitchwireError
 from ..models.video import Video
@@ -75,8 +77,9 @@ class Exporter:
     async def _write(self, events: list[dict[str, Any]]) -> bool:
         if summary := await self._reader.summary(self._match_id):
             write_exports(self._out, summary, events, self._video)
-            if "statistics" in summary:  # TEMP
-                write_briefs(self._out, summary, events)
+            write_briefs(self._out, summary, events)
+            summed_up = [event for event in events if event["period"] in summary["periods"]]  # the summary can lag
+            write_match_report(self._out / REPORT, summary, summed_up)
         return summary is not None
 
     @staticmethod

@@ -33,7 +33,8 @@ class Panel:
     name: str
     formation: str | None
     figures: dict[str, float | None]
-    pitches: list[Pitch]
+    pitches: dict[str, Pitch]
+    """By caption."""
     notes: list[str]
 
 
@@ -48,11 +49,16 @@ def render_brief(summary: Row, events: Sequence[Row], period: str) -> str:
     events = [event for event in events if event["period"] == period]
     shots = shots_of(highlights)
     corners = [event for event in events if event["type"] == "restart" and event["kind"] == "corner_kick"]
-    panels: dict[Side, Panel] = {side: _panel(captions, players, period, side) for side in SIDES}
-    for side, panel in panels.items():  # what the ball alone can tell
+    panels = {}
+    for side in SIDES:
+        panel = panels[side] = _panel(captions, players, period, side)
         panel.figures["chances"] = sum(shot["team"] == side for shot in shots)
         panel.figures["corners"] = sum(corner["team"] == side for corner in corners)
-        panel.pitches.append(shot_map(captions.match, summary["periods"], shots, side))
+        chances, heatmap = shot_map(captions.match, summary["periods"], shots, side), players.heatmaps[side][period]
+        if any(map(any, heatmap.possession)):
+            panel.pitches["On the ball, and chances"] = chances.heatmap(heatmap.possession, COLOURS[side])
+        else:
+            panel.pitches["Chances"] = chances
     return render(
         "brief.html",
         captions=captions,
@@ -65,6 +71,7 @@ def render_brief(summary: Row, events: Sequence[Row], period: str) -> str:
         statistics=[("Chances", "chances", ""), ("Corners", "corners", ""), *STATISTICS],
         shots=shots,
         threat=threat_bars(summary["periods"], events)[period],
+        peak=max((max(event["threat"].values()) for event in events if event["type"] == "phase"), default=0),
         moments=_key_moments(incidents(highlights)),
     )
 
@@ -89,15 +96,13 @@ def _panel(captions: Captions, players: PlayerSummary, period: PeriodName, side:
     size, colour = (captions.match.pitch_length, captions.match.pitch_width), COLOURS[side]
     shapes, network = players.formations[side].shapes.get(period), players.pass_network[side].get(period)
     heatmap = players.heatmaps[side][period].possession
-    pitches = []
-    if shapes and (shape := shapes.out_of_possession):
-        pitches.append(Pitch("Without the ball", *size).shape(shape, colour))
+    pitches = {}
     if network and network.links:
-        pitches.append(Pitch("Pass network", *size).network(network, colour))
-    elif shapes and (shape := shapes.in_possession):
-        pitches.append(Pitch("With the ball", *size).shape(shape, colour))
-    if any(map(any, heatmap)):
-        pitches.append(Pitch("On the ball", *size).heatmap(heatmap, colour))
+        pitches["Passes: a thicker line is more"] = Pitch("Pass network", *size).network(network, colour)
+    elif shapes and shapes.in_possession:
+        pitches["With the ball"] = Pitch("With the ball", *size).shape(shapes.in_possession, colour)
+    if shapes and shapes.out_of_possession:
+        pitches["Without the ball"] = Pitch("Without the ball", *size).shape(shapes.out_of_possession, colour)
     notes = [*_flanks(heatmap), *_busiest_links(network), *_runners(captions, players, period, side)]
     changes = _changes(captions, players, period, side)
     formation = shapes.overall.name if shapes and shapes.overall else None
@@ -138,5 +143,5 @@ def _changes(captions: Captions, players: PlayerSummary, period: PeriodName, sid
             moves = (
                 f"{captions.player({'team': side, 'player_id': who})} to {role}" for who, role in swap.after.items()
             )
-            changes.append((swap.clock, ", ".join(moves)))
+            changes.append((swap.clock, f"swap: {', '.join(moves)}"))
     return [f"{match_time(period, clock)} {what}" for clock, what in sorted(changes)]

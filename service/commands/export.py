@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @video_options
 @server_options
 def export(match_id: str, out: Path, wait: bool, follow: bool, video: "Video", servers: "Servers") -> None:
-    """Write a stored match's events, summary, clip lists and briefs."""
+    """Write a stored match's events, summary, clip lists, briefs and report."""
     import asyncio
 
     from ...streams.store import StoreReader

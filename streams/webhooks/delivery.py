@@ -11,7 +11,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-import httpx
+from aiohttp import ClientSession
 from redis.asyncio import Redis
 from redis.asyncio.lock import Lock
 from redis.exceptions import RedisError
@@ -22,13 +22,14 @@ from ..cancellation import raise_if_cancelled
 from ..store import StoreReader
 from .endpoints import Endpoint
 from .queue import AlertQueue, Owed
-from .sender import Attempt, Outcome, send
+from .sender import Attempt, Outcome, client_for, send
 
 FIRST_RETRY_S = 0.25
 MAX_RETRY_DOWN_S = 15.0
 """Short, because live alerts are waiting for the endpoint to come back."""
 MAX_RETRY_S = 300.0
 LEASE_S = 3.0
+SAVE_CURSOR_S = 1.0
 MAX_OWED = 2000
 """Past this, alerts wait where they are stored."""
 
@@ -52,10 +53,11 @@ class _Courier:
         self._reader, self._endpoint, self._video = reader, endpoint, video
         self._queue = AlertQueue(reader, endpoint.name)
         self._arrived = asyncio.Event()
+        self._redis_failed = False
 
     async def run(self) -> None:
-        async with httpx.AsyncClient() as client:
-            wanted, reported = True, ""
+        async with client_for(self._endpoint) as client:
+            wanted = True
             while wanted:
                 raise_if_cancelled()
                 try:
@@ -64,12 +66,14 @@ class _Courier:
                     self._warn("it answered 410 Gone, so it gets nothing more until a restart")
                     wanted = False
                 except* RedisError as errors:  # a lost lease too; all that matters is reloaded from Redis
-                    if reported != (reported := type(errors.exceptions[0]).__name__):
-                        self._warn(f"waiting for Redis ({reported})")
+                    if not self._redis_failed:
+                        self._warn(f"waiting for Redis ({type(errors.exceptions[0]).__name__})")
+                    self._redis_failed = True
                     await asyncio.sleep(LEASE_S / 3)
 
-    async def _take_a_turn(self, client: httpx.AsyncClient) -> None:
+    async def _take_a_turn(self, client: ClientSession) -> None:
         await self._queue.enrol()
+        self._redis_failed = False
         lease = self._reader.redis.lock(self._queue.lease_key, timeout=LEASE_S, blocking=False, thread_local=False)
         while not await lease.acquire():
             raise_if_cancelled()
@@ -87,17 +91,17 @@ class _Courier:
 
     async def _collect(self) -> None:
         follower = AlertFollower(self._reader, await self._queue.enrol(), self._endpoint.wanted, self._video)
+        saved = time.monotonic()
         while True:
             raise_if_cancelled()
-            if len(self._queue.owed) >= MAX_OWED:
-                alerts = await asyncio.sleep(LEASE_S / 3, [])
-            else:
-                alerts = await follower.read()
-            await self._queue.add(alerts, follower.cursor)
-            if alerts:
+            full = len(self._queue.owed) >= MAX_OWED
+            alerts = await (asyncio.sleep(LEASE_S / 3, []) if full else follower.read())
+            if alerts or time.monotonic() - saved > SAVE_CURSOR_S:
+                await self._queue.add(alerts, follower.cursor)
                 self._arrived.set()
+                saved = time.monotonic()
 
-    async def _deliver(self, client: httpx.AsyncClient) -> None:
+    async def _deliver(self, client: ClientSession) -> None:
         while True:
             raise_if_cancelled()
             owed = await self._next()

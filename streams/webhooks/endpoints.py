@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import httpx
 from msgspec import ValidationError, convert
+from yarl import URL
 
 from ...models.alerts import AlertFilter
 from ...models.errors import InputError
@@ -51,9 +51,9 @@ def read_endpoints(path: Path) -> tuple[Endpoint, ...]:
 def _take_url(table: dict[str, Any]) -> str:
     text = table.pop("url", "")
     try:
-        url = httpx.URL(text)
-        usable = url.scheme in ("http", "https") and url.host and (url.port is None or 0 < url.port < 2**16)
-    except (httpx.InvalidURL, TypeError, ValueError):
+        url = URL(text)
+        usable = url.scheme in ("http", "https") and url.host and url.port
+    except (TypeError, ValueError):
         usable = False
     if not usable:
         raise InputError("`url` must be an http:// or https:// address")

@@ -1,22 +1,18 @@
 """One signed request, and what its answer means."""
 
 import asyncio
-import logging
 from datetime import UTC, datetime
 from enum import Enum, auto
 from typing import NamedTuple
+from urllib.request import getproxies, proxy_bypass
 
-import httpx
+from aiohttp import ClientError, ClientSession, DummyCookieJar
 from standardwebhooks import Webhook
+from yarl import URL
 
 from .endpoints import Endpoint
 
 TIMEOUT_S = 15.0
-MAX_REPLY_BYTES = 65_536
-
-# These log whole URLs and headers, which can hold credentials.
-logging.getLogger("httpx").setLevel(logging.WARNING)
-logging.getLogger("httpcore").setLevel(logging.WARNING)
 
 
 class Outcome(Enum):
@@ -38,24 +34,27 @@ class Attempt(NamedTuple):
     retry_after_s: float = 0.0
 
 
-async def send(client: httpx.AsyncClient, endpoint: Endpoint, message_id: str, body: bytes) -> Attempt:
+def client_for(endpoint: Endpoint) -> ClientSession:
+    """The proxy is looked up here, once: aiohttp's `trust_env` does it for every request, on another thread."""
+    url = URL(endpoint.url)
+    proxy = None if proxy_bypass(url.host or "") else getproxies().get(url.scheme)
+    return ClientSession(proxy=proxy, cookie_jar=DummyCookieJar())
+
+
+async def send(client: ClientSession, endpoint: Endpoint, message_id: str, body: bytes) -> Attempt:
     now = datetime.now(UTC)
     headers = {
         "content-type": "application/json",
         "user-agent": "pitchwire",
-        "accept-encoding": "identity",
         "webhook-id": message_id,
         "webhook-timestamp": str(int(now.timestamp())),
         "webhook-signature": Webhook(endpoint.key).sign(message_id, now, body.decode()),
     }
-    request = client.stream("POST", endpoint.url, content=body, headers=headers, follow_redirects=False, timeout=None)
+    request = client.post(endpoint.url, data=body, headers=headers, allow_redirects=False)
     try:
-        async with asyncio.timeout(TIMEOUT_S), request as reply:  # for the whole exchange, which httpx cannot limit
-            async for _ in reply.aiter_raw():  # a connection is reused only once its reply has been read
-                if reply.num_bytes_downloaded > MAX_REPLY_BYTES:
-                    break
-    except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
-        return Attempt(Outcome.DOWN, type(error).__name__)
-    outcome = Outcome.DELIVERED if reply.is_success else _OUTCOMES.get(reply.status_code, Outcome.REFUSED)
-    retry_after = reply.headers.get("retry-after", "")
-    return Attempt(outcome, f"HTTP {reply.status_code}", float(retry_after) if retry_after.isdecimal() else 0.0)
+        async with asyncio.timeout(TIMEOUT_S), request as reply:
+            status, retry_after = reply.status, reply.headers.get("retry-after", "")
+    except (ClientError, OSError, ValueError) as error:
+        return Attempt(Outcome.DOWN, type(error).__name__)  # its text can hold the URL
+    outcome = Outcome.DELIVERED if 200 <= status < 300 else _OUTCOMES.get(status, Outcome.REFUSED)
+    return Attempt(outcome, f"HTTP {status}", float(retry_after) if retry_after.isdecimal() else 0.0)

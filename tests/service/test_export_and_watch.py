@@ -97,6 +97,15 @@ async def test_export_of_a_live_match_says_that_it_is_not_over(stored, tmp_path)
     assert (result.exit_code, "still live" in result.stderr) == (0, True)
 
 
+async def test_export_copes_with_a_summary_from_before_the_first_frame(stored, tmp_path, monkeypatch):
+    monkeypatch.setattr(WholeScript, "summary", MatchEngine(stored.script.match).summary())
+    stored.script.highlight("goal", 100)
+    await stored.store.save()
+    result = await stored.export("m1", "--out", tmp_path)
+    assert result.exit_code == 0, result.exception
+    assert ",goal," in clip_list(tmp_path)
+
+
 async def test_export_of_an_unknown_match_names_the_stored_ones(stored, tmp_path):
     await stored.store.save()
     result = await stored.export("m2", "--out", tmp_path / "out")

@@ -3,13 +3,12 @@ import runpy
 import threading
 from datetime import UTC, datetime, timedelta
 
-import httpx
 import pytest
 from msgspec import json
 
 from pitchwire.models.video import clip_points
 from pitchwire.streams.webhooks import Endpoint
-from pitchwire.streams.webhooks.sender import Outcome, send
+from pitchwire.streams.webhooks.sender import Outcome, client_for, send
 from support.alerts import Script
 from support.data import ROOT
 from support.receiver import receiving
@@ -34,10 +33,10 @@ async def post(vmix):
         goal = Script(kick_off=datetime.now(UTC) - timedelta(seconds=90 + age_s)).highlight("goal", 100)
         body = json.encode(goal | {"clip": {"title": "Goal, Brighton & Hove", **clip_points(goal, None)}})
         endpoint = Endpoint("vmix", f"http://127.0.0.1:{server.server_port}", key)
-        return (await send(client, endpoint, goal["id"], body)).outcome
+        async with client_for(endpoint) as client:
+            return (await send(client, endpoint, goal["id"], body)).outcome
 
-    async with httpx.AsyncClient() as client:
-        yield post
+    yield post
     await asyncio.to_thread(server.shutdown)
     server.server_close()
 

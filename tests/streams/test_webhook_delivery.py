@@ -226,7 +226,7 @@ async def test_an_alert_is_given_up_after_its_time(desk, receiver, monkeypatch, 
     receiver.answer = lambda body: 500
     async with desk.serving(endpoint(receiver.url)):
         goal = await desk.alert()
-        await until(lambda: receiver.requests)
+        await until(lambda: "gave up" in caplog.text)
         await desk.settled()
     assert f"gave up on alert {goal['id']}" in caplog.text
 
@@ -237,6 +237,16 @@ async def test_a_redirect_is_not_followed(desk, receiver):
         await desk.alert()
         await until(lambda: len(receiver.requests) >= 2)
     assert elsewhere.requests == []
+
+
+async def test_the_environment_s_proxy_is_used(desk, receiver, monkeypatch):
+    url = _unused_url()
+    monkeypatch.setenv("http_proxy", receiver.url)
+    monkeypatch.setenv("no_proxy", "")
+    async with desk.serving(endpoint(url)):
+        await desk.alert()
+        await until(lambda: receiver.accepted)
+    assert f"http://{receiver.requests[0].headers['Host']}" == url
 
 
 async def test_an_endpoint_that_is_gone_gets_no_more(desk, receiver, caplog):

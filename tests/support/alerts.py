@@ -28,7 +28,7 @@ class Script:
     @property
     def summary(self):
         periods = {
-            period: {"start_clock": 0.0, "end_clock": 2760.0, "start_timestamp": self.stamp(period, 0)}
+            period: {"start_clock": 0.0, "end_clock": 2760.0, "direction": 1, "start_timestamp": self.stamp(period, 0)}
             for period in ("first_half", "second_half")
         }
         return {"version": 1, "match": to_builtins(self.match), "periods": periods}

@@ -27,8 +27,8 @@ def count_cells(match: Match, side: np.ndarray, direction: np.ndarray, x: np.nda
     known = (direction != 0) & (x == x)
     side = side[known].astype(np.intp)
     sign = attack_sign(side, direction[known]).astype(np.float64)
-    column = np.clip((0.5 + sign * x[known] / match.pitch_length) * SIZE, 0, SIZE - 1).astype(np.intp)
-    row = np.clip((0.5 - sign * y[known] / match.pitch_width) * SIZE, 0, SIZE - 1).astype(np.intp)
+    along = np.array([0.5 - sign * y[known] / match.pitch_width, 0.5 + sign * x[known] / match.pitch_length])
+    row, column = np.minimum(np.maximum(along * SIZE, 0), SIZE - 1).astype(np.intp)
     return np.bincount(side * CELLS + row * SIZE + column, minlength=2 * CELLS).reshape(2, SIZE, SIZE)
 
 

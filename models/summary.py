@@ -29,6 +29,7 @@ class RolePosition(Struct, gc=False):
     """From the centroid of the team's outfield players, as is `dy`."""
     dy: float
     frames: int
+    """How many were averaged: one a second of play, as in Shape."""
 
 
 class Shape(Struct):
@@ -118,7 +119,7 @@ class Workload(Struct, gc=False):
 
 
 class PlayerSummary(Struct):
-    """Read it with `msgspec.convert(summary, PlayerSummary)`. A team's spans are those in which it was seen."""
+    """Read it with `msgspec.convert(summary, PlayerSummary)`."""
 
     roles: dict[str, str]
     """Player id to most frequent role."""

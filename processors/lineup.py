@@ -1,13 +1,12 @@
 """One team's mean formation, learned as the match runs.
 
 The formation has ten *slots*, each a mean position with a role's name. Every frame is assigned to the slots. Every
-half minute a review gives each slot a *holder*, by the players' means over the last minutes, and moves the slot
+minute a review gives each slot a *holder*, by the players' means over the last minutes, and moves the slot
 towards where its holder stood. Learning from holders keeps the formation from freezing in the template it began as,
 which a mean over each frame's assignment does.
 """
 
 from math import exp
-from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct, field
@@ -24,7 +23,6 @@ from ..models.formation import (
     squared_length,
 )
 from ..models.frames import MAX_PLAYERS
-from .resample import GRID
 
 # Times are seconds of play.
 PLAYER_MEMORY_S = 240.0
@@ -36,8 +34,6 @@ LASTING_S = 120.0
 BETTER_FIT, PLAINLY_BETTER_FIT = 0.01, 0.12
 
 # Costs are square metres.
-HOLDER_BONUS, HOLDER_BONUS_PER_UNSEEN = 16.0, 24.0
-"""Favours the holder on a frame, the more so the less of the team there is to go by."""
 INCUMBENT_BONUS = 12.0
 VACANCY_COST = 10_000.0
 
@@ -45,13 +41,6 @@ FIRST_TEMPLATE = "4-4-2"
 NOBODY = -1
 UNNAMED = MAX_PLAYERS
 """Anonymous players count as one player for each slot, numbered from here."""
-
-
-class Sightings(NamedTuple):
-    """Outfield players on some frames, in up to OUTFIELD columns."""
-
-    who: np.ndarray  # an index into the roster, UNNAMED, or NOBODY in an empty column
-    position: np.ndarray  # complex, attacking left to right; 0 in an empty column
 
 
 class Habit(Struct):
@@ -80,25 +69,6 @@ class Lineup(Struct):
     """When the name last fitted the slots about as well as any other; and below, the holders' habits."""
     fitted_lately_s: float = 0.0
     named: bool = False
-
-    def place(self, seen: Sightings) -> tuple[np.ndarray, np.ndarray]:
-        """Each player's slot on each frame, and the team's centre. Players out of view do not shift the centre."""
-        means = _on_grid(self.means)
-        slot_of = np.full(UNNAMED + 2, NOBODY)
-        slot_of[[holder if holder < UNNAMED else NOBODY for holder in self.holders]] = range(OUTFIELD)
-        slot_of[NOBODY] = NOBODY
-        own, present = slot_of[seen.who], seen.who != NOBODY
-        count = np.add.reduce(present, 1)
-        centre = _on_grid(np.add.reduce(seen.position - np.append(means, 0)[own], 1) / np.maximum(count, 1))
-
-        # Squared distances, less what is the same for every slot. On the grid, this product is exact in any order.
-        offset = (seen.position - centre[:, None]) * present
-        slots = np.array([-2 * means.real, -2 * means.imag, squared_length(means)])
-        slots[2, self.spare] += VACANCY_COST
-        costs = np.array([offset.real, offset.imag, present]).reshape(3, -1).T @ slots
-        bonus = (own != NOBODY) * (HOLDER_BONUS + HOLDER_BONUS_PER_UNSEEN * (OUTFIELD - count))[:, None]
-        costs[np.arange(len(costs)), own.ravel()] -= bonus.ravel()
-        return assign(costs.reshape(-1, OUTFIELD, OUTFIELD)), centre
 
     def learn(self, who: np.ndarray, slot: np.ndarray, offset: np.ndarray, seconds: np.ndarray) -> None:
         """Take in the frames since the last review, each of which stands for some seconds of play."""
@@ -182,7 +152,3 @@ class Lineup(Struct):
             free = set(range(1, len(ROLES))) - set(roles.values())
             roles[slot] = min(free, key=lambda role, slot=slot: (abs(role - self.roles[slot]), role))
         self.roles = [roles[slot] for slot in range(OUTFIELD)]
-
-
-def _on_grid(points: np.ndarray) -> np.ndarray:
-    return np.rint(points * GRID) / GRID

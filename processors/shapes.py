@@ -21,12 +21,11 @@ class ShapeTotals(Struct):
     """By period: the frames spent in each formation."""
 
     def add(
-        self, period: int, formation: str, phase: np.ndarray, role: np.ndarray, position: np.ndarray, centre: np.ndarray
+        self, period: int, formation: str, phase: np.ndarray, role: np.ndarray, position: np.ndarray, offset: np.ndarray
     ) -> None:
-        """Count some frames. `role` and `position` have a column for each player, with role -1 where there is none."""
+        """Count some frames. From `role` on there is a column for each player, with role -1 in an empty one."""
         seen = role >= 0
-        cell, offset, position = (phase[:, None] * len(ROLES) + role)[seen], position - centre[:, None], position[seen]
-        offset = offset[seen]
+        cell, position, offset = (phase[:, None] * len(ROLES) + role)[seen], position[seen], offset[seen]
         parts = (position.real, position.imag, offset.real, offset.imag, None)
         sums = np.array([np.bincount(cell, part, 3 * len(ROLES)) for part in parts]).reshape(5, 3, len(ROLES))
         self.sums[period] = self.sums.get(period, 0) + sums

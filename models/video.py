@@ -121,7 +121,7 @@ class Recording:
         known = {name: _near(video.start, frame, rate) for name, frame in video.kick_offs.items() if name in elapsed}
         self.start = video.start or 0
         if elapsed and not known:
-            first = next(iter(elapsed))
+            first = min(periods, key=PERIODS.index)
             known[first] = self.start
             if video.time_zone:
                 known[first] = _near(video.start, rate.frames(_time_of_day(periods[first], video.time_zone)), rate)
@@ -164,9 +164,9 @@ def _time_of_day(span: Mapping[str, Any], zone: ZoneInfo) -> float:
     return local.hour * 3600 + local.minute * 60 + local.second + local.microsecond / 1e6
 
 
-def _seconds_from_first_kick_off(periods: Mapping[PeriodName, Any]) -> dict[PeriodName, float]:
+def _seconds_from_first_kick_off(periods: Mapping[PeriodName, Any]) -> dict[str, float]:
     names: list[PeriodName] = [name for name in PERIODS if name in periods]
-    elapsed: dict[PeriodName, float] = dict.fromkeys(names[:1], 0.0)
+    elapsed: dict[str, float] = dict.fromkeys(names[:1], 0.0)
     for before, name in pairwise(names):
         played = periods[before]["end_clock"]
         earlier, later = _kick_off_time(periods[before]), _kick_off_time(periods[name])

@@ -1,7 +1,7 @@
 """One recording's way from its files to its analysis folder, unless the folder is already up to date."""
 
 import sys
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import cache, cached_property
 from hashlib import file_digest, sha256
 from pathlib import Path
@@ -22,6 +22,13 @@ _PACKAGE = Path(__file__).parents[1]
 _CODE_THAT_SHAPES_RESULTS = ("models/*.py", "processors/**/*.py", "streams/readers/*.py", "analysis/**/*.py")
 
 
+@cache
+def _code_digest() -> str:
+    """An install from git can change the code and keep its version number."""
+    files = sorted(path for pattern in _CODE_THAT_SHAPES_RESULTS for path in _PACKAGE.glob(pattern))
+    return sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+
+
 class Outcome(NamedTuple):
     match_id: str
     frames: int
@@ -35,6 +42,7 @@ class Job:
     video: Video
     parquet: bool = False
     force: bool = False
+    code: str = field(default_factory=_code_digest)
 
     def is_up_to_date(self) -> bool:
         earlier, wanted = Manifest.of(self.out), output_files(self.parquet)
@@ -63,7 +71,7 @@ class Job:
         own_code = [getattr(sys.modules[kind.__module__], "__file__", None) for kind in settings.processors]
         files = [*source.files(), *map(Path, filter(None, own_code))]
         parts = (
-            options, [_digest(path) for path in files], _code_digest(), signature(settings),
+            options, [_digest(path) for path in files], self.code, signature(settings),
             settings.danger_threshold, pack(settings.playbooks), self.video,
         )  # fmt: skip
         return sha256(repr(parts).encode()).hexdigest()
@@ -99,10 +107,3 @@ def _digest(path: Path) -> str:
 def _digest_once(path: Path, _size: int, _modified: int) -> str:
     with path.open("rb") as file:
         return file_digest(file, sha256).hexdigest()
-
-
-@cache
-def _code_digest() -> str:
-    """An install from git can change the code and keep its version number."""
-    files = sorted(path for pattern in _CODE_THAT_SHAPES_RESULTS for path in _PACKAGE.glob(pattern))
-    return sha256(b"".join(path.read_bytes() for path in files)).hexdigest()

@@ -49,8 +49,7 @@ def analyze_match(
     manifest.write(out)
     write_exports(out, summary, events, video)
     write_atomically(out / TRACK, track.to_bytes())
-    if "score" in summary and "statistics" in summary and "playing_time" in summary:  # TEMP
-        write_match_report(out / REPORT, summary, events)
+    write_match_report(out / REPORT, summary, events)
     if parquet:
         from .frame_tables import frames_table, players_table, write_parquet
 

@@ -50,7 +50,7 @@ def from_dataset(dataset: object, pitch: tuple[float, float] | None = None) -> t
     column = np.empty(len(rows), np.intp)
     for side, own in enumerate(sides):
         column[own] = columns.find(side, found[own, 1], rows[own])
-    return match, Frames(
+    frames = Frames(
         frame_id=np.array([frame.frame_id for frame in records], np.int64),
         time_ms=np.array([_ms(frame.period.start_timestamp) + _ms(frame.timestamp) for frame in records], np.int64),
         period=np.array([frame.period.id - 1 for frame in records], np.int8),
@@ -59,6 +59,9 @@ def from_dataset(dataset: object, pitch: tuple[float, float] | None = None) -> t
         xy=columns.spread(len(records), rows, column, points[:, 0], points[:, 1]),
         players=columns.players,
     )
+    if dataset.metadata.provider == kloppy.Provider.PFF:
+        _put_extra_time_back_on_the_pitch(match, frames)
+    return match, frames
 
 
 def match_of(metadata: kloppy.Metadata, pitch: tuple[float, float] | None = None) -> Match:
@@ -135,6 +138,15 @@ def _to_metres(metadata: kloppy.Metadata, match: Match, stretch: bool) -> tuple[
     if y_down != mirrored:
         scale = scale * [1, -1]
     return scale, centre, _GOAL_HEIGHT_M / (dimensions.goal_height or _GOAL_HEIGHT_M)
+
+
+def _put_extra_time_back_on_the_pitch(match: Match, frames: Frames) -> None:
+    """kloppy turns PFF's extra time about the origin, and in its default coordinates that is a corner."""
+    extra_time, pitch = frames.period >= 2, np.array([match.pitch_length, match.pitch_width])
+    if np.isfinite(frames.xy[extra_time]).any():
+        shift = pitch * np.rint(np.nanmean(frames.xy[extra_time], (0, 1), float) / pitch)
+        frames.xy[extra_time] -= shift
+        frames.ball[extra_time, :2] -= shift
 
 
 def _sightings(records: Iterable[kloppy.Frame]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

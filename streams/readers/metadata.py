@@ -14,13 +14,15 @@ from ...models.errors import InputError
 from ...models.frames import Frames
 from ...models.match import PERIODS, Match, Period, PeriodName, Player, Team
 from .columns import id_text
-from .text import JsonDecoder, naming
+from .text import JsonDecoder, naming, read_small
 
 NO_PERIOD = -1
 """The period of a frame from before kick-off or half time, until it is left out."""
 
 Id = str | int | float | None
 FrameId = Annotated[int, Meta(ge=-(2**62), le=2**62)]
+
+_NOT_CDF = "not CDF metadata, a JSON object with `match`, `teams` or `venue`; a vendor's files need --provider"
 
 log = logging.getLogger(__name__)
 
@@ -170,7 +172,7 @@ class _CdfMeta(Struct):
 
     def metadata(self) -> Metadata:
         if not (self.match or self.teams or self.venue):
-            raise InputError("this is not CDF metadata: it has no `match`, `teams` or `venue`")
+            raise InputError(_NOT_CDF)
         about, teams, venue = self.match or _Match(), self.teams or _Teams(), self.venue or _Venue()
         home, away = (teams.home or _Team()).team(Match("").home), (teams.away or _Team()).team(Match("").away)
         periods = about.periods or []
@@ -194,6 +196,8 @@ def read_metadata(path: Path | None) -> Metadata:
     """A CDF metadata file; without one, unnamed teams on a 105 x 68 m pitch."""
     if path is None:
         return Metadata()
-    decoded = _DECODER.read(path)
     with naming(path):
-        return decoded.metadata()
+        data = read_small(path)
+        if data.lstrip()[:1] in (b"<", b"["):
+            raise InputError(_NOT_CDF)
+        return decode_metadata(data)

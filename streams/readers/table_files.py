@@ -46,8 +46,9 @@ class Table(NamedTuple):
 
 
 def read_parquet(path: Path) -> Table:
+    stream = path.open("rb")
     try:
-        with path.open("rb") as stream:
+        with stream:
             file = pq.ParquetFile(stream)
             names = file.schema_arrow.names
             places, *units = _find_columns(names)
@@ -55,7 +56,7 @@ def read_parquet(path: Path) -> Table:
                 raise InputError(_NO_HEADER)
             table = file.read([names[place] for place in set(places.values())])
         columns = {name: table[names[place]] for name, place in places.items()}
-    except (pa.ArrowException, KeyError) as error:
+    except (pa.ArrowException, KeyError, OSError) as error:
         raise InputError(f"not readable as Parquet: {error}") from error
     return Table(columns, units[0], units[1], lambda row: f"row {row + 1}")
 

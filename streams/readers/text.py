@@ -28,7 +28,7 @@ def naming(path: Path | str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+        raise InputError(f"{path}: {' '.join(str(error).split())}") from error
     except EOFError as error:
         raise InputError(f"{path}: the compressed data ends early, so the file is incomplete") from error
     except (igzip.BadGzipFile, isal_zlib.error) as error:
@@ -43,6 +43,14 @@ def naming(path: Path | str) -> Iterator[None]:
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     with path.open("rb") as file:
         yield cast(IO[bytes], igzip.open(file)) if file.peek(2).startswith(_GZIP_MAGIC) else file
+
+
+def read_small(path: Path) -> bytes:
+    with open_bytes(path) as file:
+        data = file.read(MAX_METADATA_BYTES + 1)
+    if len(data) > MAX_METADATA_BYTES:
+        raise InputError(f"larger than the limit of {MAX_METADATA_BYTES >> 20} MB for metadata")
+    return data
 
 
 class JsonDecoder(Generic[T]):
@@ -69,11 +77,8 @@ class JsonDecoder(Generic[T]):
             raise InputError(str(error)) from error
 
     def read(self, path: Path) -> T:
-        with naming(path), open_bytes(path) as file:
-            data = file.read(MAX_METADATA_BYTES + 1)
-            if len(data) > MAX_METADATA_BYTES:
-                raise InputError(f"larger than the limit of {MAX_METADATA_BYTES >> 20} MB for metadata")
-            return self.decode(data)
+        with naming(path):
+            return self.decode(read_small(path))
 
 
 class Batch(NamedTuple, Generic[T]):

@@ -37,10 +37,10 @@ def check_metres(match: Match, frames: Frames) -> None:
     half = np.array([match.pitch_length, match.pitch_width]) / 2
     low, high = np.percentile(points, [2, 98], axis=0)
     reach = max(-low.min(), high.max())
-    from_corner = low.min() > -0.05 * reach and np.mean((points > half + 2).any(1)) > 0.05
+    from_corner = low.min() > -0.1 * reach and np.mean((points > half + 5).any(1)) > 0.05
     far_outside = np.mean((np.abs(points) > half + PLAYER_MARGIN_M).any(1)) > 0.25
     # A lone ball may rest on the centre spot for a while, but two teams never do.
-    tiny = reach < 1.5 and (has_players or (len(points) >= 200 and (high - low).min() > 0.1))
+    tiny = reach < 1.5 and (has_players or (len(points) >= 40 and (high - low).min() > 0.1))
     corner = " --origin bottom-left or top-left"
     if tiny:
         cause, fix = "fractions of the pitch", "--units fraction" + (corner if low.min() > -0.1 else "")

@@ -17,6 +17,9 @@ from .options import OPEN_DATA, Source, choose
 from .text import naming, open_bytes, warn_cut_short
 from .vendors import VENDORS, Files, Vendor, load_hawkeye, load_open_match
 
+_LINES_TO_START = 4
+"""Some loaders need a few good lines, to work out the frame rate."""
+
 
 def load_dataset(source: Source) -> TrackingDataset:
     with _quickly_and_quietly():
@@ -62,31 +65,36 @@ def _load_files(source: Source, vendor: Vendor) -> TrackingDataset:
 
 def _load_lines(path: Path, vendor: Vendor, files: Files) -> TrackingDataset | Exception:
     """kloppy trips over blank lines and a last line cut short, and never says which line it failed on."""
-    extra = [b"\n".join(filter(bytes.strip, data.splitlines())) for data in files.extra]
-    numbered = [(number, line) for number, line in enumerate(files.tracking.splitlines(), 1) if line.strip()]
+    numbers = [number for number, line in enumerate(files.tracking.splitlines(), 1) if line.strip()]
+    header = vendor.header_lines  # Metrica's two files have one each, and run in step
+    in_step = [files.tracking, *files.extra] if header else [files.tracking]
+    lines = [[*filter(bytes.strip, data.splitlines())] for data in in_step]
 
     def load(start: int, stop: int) -> TrackingDataset | Exception:
-        text = b"\n".join(line for _, line in numbered[start:stop])
-        return _attempt(lambda: vendor.load(files._replace(tracking=text, extra=extra)))
+        tracking, *extra = (b"\n".join(each[:header] + each[max(start, header) : stop]) for each in lines)
+        return _attempt(lambda: vendor.load(files._replace(tracking=tracking, extra=extra or files.extra)))
 
-    failure = load(0, len(numbered))
+    start, stop = _LINES_TO_START, len(numbers)
+    failure = load(0, stop)
     if not isinstance(failure, Exception):
+        if len(lines[-1]) != stop:
+            raise InputError(f"it has {stop} lines, but the other team's file has {len(lines[-1])}")
         return failure
-    if not files.tracking.endswith(b"\n") and isinstance(shorter := load(0, len(numbered) - 1), TrackingDataset):
-        warn_cut_short(path, numbered[-1][0])
+    if not all(data.endswith(b"\n") for data in in_step) and isinstance(shorter := load(0, stop - 1), TrackingDataset):
+        warn_cut_short(path, numbers[-1])
         return shorter
 
     def fails_alike(start: int, stop: int) -> bool:
-        return repr(load(max(0, start - 2), stop)) == repr(failure)  # some loaders need a few lines to start
+        return repr(load(start - _LINES_TO_START, stop)) == repr(failure)
 
-    start, stop = 3, len(numbered)
-    if stop <= start or fails_alike(0, start):
+    if stop <= start or fails_alike(start, start):
         return failure
     while stop - start > 1:
         middle = (start + stop) // 2
         start, stop = (start, middle) if fails_alike(start, middle) else (middle, stop)
     if fails_alike(start, stop):
-        raise InputError(f"line {numbered[start][0]}: not a {vendor.label} frame ({_cause(failure)})") from failure
+        either = ", here or in the other team's file" if header else ""
+        raise InputError(f"line {numbers[start]}: not a {vendor.label} frame{either} ({_cause(failure)})") from failure
     return failure
 
 

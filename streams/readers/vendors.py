@@ -32,6 +32,7 @@ class Vendor(NamedTuple):
     extra_files: range = range(1)
     line_start: bytes = b""
     """The bytes that the file can start with, where kloppy reads it as one frame a line."""
+    header_lines: int = 0
 
 
 # Each loader asks for the provider's own coordinates, which spares kloppy a slow transform of every point.
@@ -91,7 +92,7 @@ VENDORS = {
         "Second Spectrum", _second_spectrum, "its XML or JSON metadata", "at most one JSON roster", range(2)
     ),
     "skillcorner": Vendor("SkillCorner", _skillcorner, "the match's JSON", line_start=b"{"),
-    "metrica-csv": Vendor("Metrica CSV", _metrica_csv, None, "the other team's CSV", range(1, 2), b","),
+    "metrica-csv": Vendor("Metrica CSV", _metrica_csv, None, "the other team's CSV", range(1, 2), b",", header_lines=3),
     "metrica-epts": Vendor("Metrica EPTS", _metrica_epts, "its XML metadata", line_start=_DIGITS),
     "statsperform": Vendor("Stats Perform", _stats_perform, "the MA1 file", line_start=_DIGITS),
     "pff": Vendor("PFF", _pff, "the match's metadata JSON", "the rosters JSON", range(1, 2), b"{"),

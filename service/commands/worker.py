@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...streams.connection import DEFAULT_PARTITIONS, Servers
+from ...streams.connection import DEFAULT_PARTITIONS, Servers, ServerUnavailable
 from ...streams.worker.limits import Limits
 from ..engine_options import engine_options
 from ..server_options import server_options
@@ -55,10 +55,15 @@ def worker(
     """
     import asyncio
 
+    from aiokafka.errors import KafkaError
+
     from ...streams.worker.run import run_worker
 
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("pitchwire").setLevel(logging.INFO)
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # it logs every retry; the worker reports the outcome
     limits = Limits(max_matches, keep_positions, idle)
-    asyncio.run(run_worker(servers, settings, limits, partitions, (metrics_host, metrics_port)))
+    try:
+        asyncio.run(run_worker(servers, settings, limits, partitions, (metrics_host, metrics_port)))
+    except KafkaError as error:  # only while starting: after that, the worker waits for Kafka
+        raise ServerUnavailable(f"cannot use Kafka at {servers.kafka.address}: {error}") from error

@@ -25,11 +25,11 @@ from .partition import Parsed, Partition, parse
 from .poll import Poll
 from .session import Session
 
-UPKEEP_SHARE = 0.1
+UPKEEP_SHARE = 0.05
 """Of the worker's time, for summaries and snapshots. Past it they wait, so that events do not."""
 MAX_UPKEEP_S = 0.025
 VERIFY_INTERVAL_S = 1.0
-"""How often idle partitions are compared with Redis, which may have lost their last commits."""
+"""How often partitions with no results commit their offsets, and so learn if Redis has lost their last commits."""
 WARNING_INTERVAL_S = 10.0
 
 log = logging.getLogger(__name__)
@@ -89,7 +89,9 @@ class Worker:
             for held, batch, parsed in work:
                 held.apply(batch, parsed, self._has_room)
             self._keep_up()
-            await self._commit()
+            for held in self.partitions.values():
+                held.release()
+            await self._commit(everything=time.monotonic() >= self._verified_at + VERIFY_INTERVAL_S)
             for _, batch, _ in work:
                 if batch.records:
                     self.metrics.latency.observe(max(time.time() - batch.records[0].timestamp / 1000, 0))
@@ -100,7 +102,7 @@ class Worker:
             for session in self._settled_sessions():
                 if session.unsaved_from is not None:
                     session.save()
-            await self._commit()
+            await self._commit(everything=True)
 
     def warn(self, subject: str, text: str) -> None:
         """Log a fault that may come with every record, at most every few seconds."""
@@ -164,15 +166,16 @@ class Worker:
             session.save() if session.snapshot_due <= now else session.summarize()
             self._upkeep_s -= time.thread_time() - started
 
-    async def _commit(self) -> None:
-        verify = time.monotonic() >= self._verified_at + VERIFY_INTERVAL_S
-        sealed = [(held, writes) for held in self.partitions.values() if (writes := held.seal()) or verify]
-        if not sealed and not verify:
+    async def _commit(self, everything: bool) -> None:
+        sealed = [(held, held.seal()) for held in self.partitions.values() if everything or held.output.writes]
+        if not sealed and not everything:
             return
         outcomes = await self._committer.commit([writes for _, writes in sealed])
         if not self.redis_up:
             log.info("Redis is back.")
-        self.redis_up, self._verified_at = True, time.monotonic() if verify else self._verified_at
+        self.redis_up = True
+        if everything:
+            self._verified_at = time.monotonic()
         for (held, writes), applied in zip(sealed, outcomes, strict=True):
             if not applied:
                 log.warning("Redis has another version of partition %d; loading that.", held.number)

@@ -16,8 +16,6 @@ from .app import deliver
 from .topic_id import topic_id
 from .transport import KafkaApp
 
-POLL_INTERVAL_S = 0.012
-"""The least time between polls. Each has a fixed cost, which a busy worker shares among more records."""
 IDLE_POLL_S = 0.25
 TOPIC_CHECK_S = 0.5
 """Records are applied only if the topic's id was confirmed this recently."""
@@ -49,7 +47,7 @@ class Feeder:
 
     async def run(self) -> None:
         while True:
-            started = self.turned_at = time.monotonic()
+            self.turned_at = time.monotonic()
             try:
                 async with self._turning:
                     await self._turn()
@@ -58,8 +56,8 @@ class Feeder:
                     raise PitchwireError(f"Kafka refused the worker: {error}") from error
                 self._worker.warn("kafka", f"Waiting for Kafka: {str(error) or 'no answer'}")
                 await asyncio.sleep(RETRY_S)
-            pause_s = POLL_INTERVAL_S if self._worker.redis_up else RETRY_S
-            await asyncio.sleep(started + pause_s - time.monotonic())
+            if not self._worker.redis_up:
+                await asyncio.sleep(RETRY_S)
 
     async def stop(self) -> None:
         """Let the poll in hand finish, and start no other."""

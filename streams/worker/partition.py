@@ -89,9 +89,12 @@ class Partition:
         self.output.tally["messages"] += len(parsed) - known
         self.position = batch.end
 
-    def seal(self) -> Writes:
-        """Complete the next commit with the new offsets, and let go of the matches that are not running here."""
+    def release(self) -> None:
+        """Let go of the matches that are not running here. Others may change them, so they are read afresh."""
         self.sessions = {match_id: session for match_id, session in self.sessions.items() if session.running}
+
+    def seal(self) -> Writes:
+        """Complete the next commit with the new offsets."""
         unsaved = [session.unsaved_from for session in self.sessions.values() if session.unsaved_from is not None]
         progress, writes = self.progress, self.output.writes
         offsets = max(progress.offset, self.position), min([self.position, *unsaved])

@@ -26,8 +26,8 @@ from .poll import Batch, Poll
 SESSION_TIMEOUT_S = 6
 """The least that a broker allows by default. A dead worker's partitions move after this long."""
 HEARTBEAT_S = 0.5
-FETCH_WAIT_MS = 50
-"""A fetch for quiet partitions holds up the next one for busy ones by this much."""
+FETCH_WAIT_MS, FETCH_BYTES = 25, 250_000
+"""The broker gathers records for this long, or until it has this much, while the last poll is being applied."""
 REQUEST_TIMEOUT_S = 15
 LEAVE_TIMEOUT_S = 3
 
@@ -60,6 +60,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
             auto_offset_reset="none",
             isolation_level="read_committed",
             fetch_max_wait_ms=FETCH_WAIT_MS,
+            fetch_min_bytes=FETCH_BYTES,
             session_timeout_ms=SESSION_TIMEOUT_S * 1000,
             heartbeat_interval_ms=round(HEARTBEAT_S * 1000),
             rebalance_timeout_ms=(REQUEST_TIMEOUT_S - 3) * 1000,

@@ -17,6 +17,7 @@ from .data import ROOT
 from .servers import environment
 
 PATIENCE_S = 90
+_MAIN = "from pitchwire.service.cli import main; main()"
 
 
 async def until(condition, patience_s=PATIENCE_S):
@@ -34,13 +35,13 @@ async def until(condition, patience_s=PATIENCE_S):
 
 
 class WorkerProcess:
-    """Starts at once. Its `--processor` can name classes in the tests' support package."""
+    """Starts at once. Its `--processor` can name classes in the tests' support package. `prelude` runs first."""
 
-    def __init__(self, servers, folder, *options, env=None):
+    def __init__(self, servers, folder, *options, env=None, prelude=""):
         self.log_path = folder / f"worker-{uuid.uuid4().hex[:6]}.log"
         variables = environment(servers) | {"PYTHONPATH": str(ROOT / "tests")} | (env or {})
         with self.log_path.open("wb") as log:
-            command = [sys.executable, "-m", "pitchwire", "worker", *map(str, options)]
+            command = [sys.executable, "-c", f"{prelude}\n{_MAIN}", "worker", *map(str, options)]
             self.process = subprocess.Popen(command, cwd=folder, env=variables, stdout=log, stderr=log)
 
     def __enter__(self):

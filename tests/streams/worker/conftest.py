@@ -35,8 +35,8 @@ class Day:
         self.messages, self.sent = interleaved(MATCH_IDS), 0
         self._ends = {}
 
-    def start_worker(self, *options):
-        return self._stack.enter_context(WorkerProcess(self.servers, self.folder, *options))
+    def start_worker(self, *options, **details):
+        return self._stack.enter_context(WorkerProcess(self.servers, self.folder, *options, **details))
 
     @asynccontextmanager
     async def admin(self):

@@ -115,3 +115,18 @@ async def test_an_engine_that_raises_fails_its_own_match_only(day):
     assert (state.status, state.error) == ("failed", "ZeroDivisionError: no ball")
     assert events and events == undisturbed("south").events[: len(events)]
     assert await worker.metric("pitchwire_failed_matches_total") == 1
+
+
+async def test_a_worker_whose_kafka_client_stops_fetching_exits(day):
+    prelude = """
+import asyncio
+from aiokafka import AIOKafkaConsumer
+from pitchwire.streams.worker import feeder
+AIOKafkaConsumer.getmany = lambda *_, **__: asyncio.sleep(0.1, {})
+feeder.STALL_S = 5
+"""
+    await day.play(0.1)
+    worker = day.start_worker(prelude=prelude)
+    await until(lambda: worker.process.poll() is not None)
+    assert worker.process.returncode == 1
+    assert "has been stuck at offset 0" in worker.log.splitlines()[-1]

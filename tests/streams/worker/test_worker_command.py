@@ -1,7 +1,11 @@
 """A worker as its operator and its producers meet it."""
 
 import base64
+import re
+import signal
 import socket
+import subprocess
+import sys
 
 import pytest
 from aiokafka import AIOKafkaProducer
@@ -9,6 +13,7 @@ from msgspec import json
 
 from pitchwire.streams import wire
 from pitchwire.streams.store import StoreReader
+from support.data import ROOT
 from support.match_day import MATCH_IDS, assert_stored, messages_of, recording, undisturbed
 from support.workers import WorkerProcess, committed_records, until
 
@@ -77,12 +82,17 @@ async def test_it_creates_its_topics_and_takes_other_producers_records(servers, 
         assert cause in report["reason"]
 
 
-async def test_sigterm_ends_it_while_redis_is_away(day, own_redis):
-    worker = await day.start_worker().ready()
-    own_redis.kill()
+@pytest.mark.parametrize("away", ["Redis", "Kafka"])
+async def test_sigterm_ends_it_while_a_server_is_away(day, own_redis, kafka_server, away):
+    worker, server = day.start_worker(), own_redis if away == "Redis" else kafka_server
     await day.play(0.1)
-    await until(lambda: "Waiting for Redis" in worker.log)
-    assert await worker.stop() == 0
+    await day.applied()
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        await until(lambda: f"Waiting for {away}" in worker.log)
+        assert await worker.stop() == 0
+    finally:
+        server.process.send_signal(signal.SIGCONT)
     assert "Traceback" not in worker.log
 
 
@@ -96,3 +106,12 @@ async def test_it_refuses_to_start_with_one_line(day, fault):
     (line,) = worker.log.splitlines()
     assert worker.process.returncode == 1
     assert {"port": "--metrics-port", "eviction": "noeviction"}[fault] in line
+
+
+async def test_the_example_in_the_docs_runs(bench, redis_server):
+    await bench.send(*messages_of("north", size=400))
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/redis.md").read_text(encoding="utf-8"), re.DOTALL)
+    example = example.replace("redis://127.0.0.1:6379", redis_server.url).replace('"pitchwire"', repr(bench.namespace))
+    first, *events = subprocess.check_output([sys.executable, "-c", example], text=True).splitlines()
+    assert first.startswith("north ended") and first.endswith(" 101 frames")
+    assert len(events) == len(undisturbed("north").events)

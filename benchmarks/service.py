@@ -75,8 +75,8 @@ async def measure(redis_url: str, url: str, match: Match, frames: Frames, matche
                 columns.append(await time_routes(http, f"full-{number}"))
 
         print("| Event in Redis to client, p99 | Measured | Reference | Target |\n| --- | --- | --- | --- |")
-        for label, clients, pages in (("1 client", 1, False), (f"{CLIENTS} clients", CLIENTS, False),
-                                      (f"{CLIENTS} clients that also fetch positions each second", CLIENTS, True)):  # fmt: skip
+        for clients, pages in ((1, False), (CLIENTS, False), (CLIENTS, True)):
+            label = f"{clients} on one match" + ", each also taking status and positions as a bench page does" * pages
             ours, direct = await time_stream(redis, url, clients, events, pages)
             print(f"| {label} | {ours:.1f} ms | one client of Redis itself: {direct:.1f} ms | 50 ms |")
 

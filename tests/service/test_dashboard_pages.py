@@ -225,7 +225,8 @@ async def test_live_play_is_even_though_positions_come_once_a_second(page, archi
             const stored = { start_clock: 0, end_clock: 100 + Math.floor(now * speed) };
             if (frame % 33 === 0) playhead.update({ periods: { first_half: stored }, status: "live" });
             playhead.advance(1 / 60, true);
-            if (now > 10) steps.push([((playhead.clock - before) * 60) / speed, 100 / speed + now - playhead.clock / speed]);
+            const [pace, lag] = [(playhead.clock - before) * 60, 100 + now * speed - playhead.clock];
+            if (now > 10) steps.push([pace / speed, lag / speed]);
         }
         return steps;
     }"""

@@ -4,7 +4,7 @@ import { matchPath, request, url } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { PERIODS } from "../lib/format.js";
 
-const RATES = ["25", "24", "29.97", "30", "50", "59.94", "60"];
+const RATES = ["24", "25", "29.97", "30", "50", "59.94", "60"];
 const FILES = { "timeline.xml": "Sportscode XML", "highlights.edl": "EDL", "highlights.csv": "CSV" };
 
 export function exportDialog(id) {
@@ -39,7 +39,15 @@ export function exportDialog(id) {
     h(
       "div.fields",
       {},
-      field("Frame rate", h("select", { name: "fps" }, RATES.map((rate) => h("option", {}, rate)))),
+      field(
+        "Frame rate",
+        h(
+          "select",
+          { name: "fps" },
+          h("option", { value: "" }, "Default"),
+          RATES.map((rate) => h("option", {}, rate)),
+        ),
+      ),
       field("Time-of-day zone", h("input", { name: "time_of_day", placeholder: "Europe/Lisbon" })),
       field("Video starts at", h("input", { name: "video_start", placeholder: "00:00:00:00" })),
     ),
@@ -57,7 +65,9 @@ export function exportDialog(id) {
   return (periods) => {
     for (const period of Object.keys(periods).slice(briefs.children.length)) {
       const { label } = PERIODS[period];
-      briefs.append(h("a.button.primary", { href: url(`${matchPath(id)}/brief`, { period }), target: "_blank" }, label));
+      briefs.append(
+        h("a.button.primary", { href: url(`${matchPath(id)}/brief`, { period }), target: "_blank" }, label),
+      );
       kickOffs.append(field(`${label} kick-off`, h("input", { name: period, placeholder: "HH:MM:SS:FF" })));
     }
     dialog.showModal();

@@ -3,21 +3,21 @@
 import { $, fill, h, setText } from "../lib/dom.js";
 import { PERIODS, age, matchClock } from "../lib/format.js";
 import { condition, healthDetail, healthPill } from "../lib/health.js";
+import { teamName } from "../lib/team.js";
 
 export function drawHeader(overview) {
   const { home, away, score, period } = overview;
-  const team = (side) => h(`div.team.${side}`, {}, h("i.swatch"), h("bdi.name", {}, overview[side].name));
   document.title = `${home.name} ${score.home}–${score.away} ${away.name} · pitchwire`;
   fill(
     $("#scoreboard"),
-    team("home"),
+    teamName(overview, "home"),
     h(
       "div.result",
       {},
       h("b.score", {}, `${score.home} – ${score.away}`),
       h("span.muted", {}, period ? `${PERIODS[period].label} · ${matchClock(overview)}` : "Before kick-off"),
     ),
-    team("away"),
+    teamName(overview, "away"),
   );
   fill($("#health"), healthPill(overview), h("span.detail", {}, healthDetail(overview)));
 

@@ -15,10 +15,20 @@ export class IncidentList {
   play(incident) {
     this.#chosen = incident;
     this.playhead.playClip(incident.clip);
-    const close = () => ((this.#chosen = null), fill($("#similar")), this.draw());
+    $("#stage").scrollIntoView({ block: "nearest" });
+    const close = () => {
+      this.#chosen = null;
+      fill($("#similar"));
+      this.draw();
+    };
     const { lead } = incident;
     $("#similar").replaceChildren(
-      h("div.section-top", {}, h("h3", {}, `Plays like ${matchClock(lead)}`), h("button.link", { onclick: close }, "Close")),
+      h(
+        "div.section-top",
+        {},
+        h("h3", {}, `Plays like ${matchClock(lead)}`),
+        h("button.link", { onclick: close }, "Close"),
+      ),
       similarPlays(this.record.match, lead, (clip) => this.playhead.playClip(clip)),
     );
     this.draw();
@@ -33,13 +43,22 @@ export class IncidentList {
   #row(incident) {
     const { lead } = incident;
     const { match } = this.record;
-    const who = [match[lead.team]?.name, lead.player_id && playerLabel(match, lead.team, lead.player_id)];
+    const who = [lead.player_id && playerLabel(match, lead.team, lead.player_id), match[lead.team]?.name];
     return h(
       `button.incident.${lead.kind}.${lead.team ?? ""}`,
-      { "data-key": incident.key, "aria-current": incident === this.#chosen && "true", onclick: () => this.play(incident) },
+      {
+        "data-key": incident.key,
+        "aria-current": incident === this.#chosen && "true",
+        onclick: () => this.play(incident),
+      },
       h("span.when", {}, matchClock(lead)),
       h("span.what", {}, h("strong", {}, kindLabel(lead.kind)), verdictTag(incident), patternTag(incident)),
-      h("span.where", {}, h("bdi", {}, who.filter(Boolean).join(" · ") || "Team unknown")),
+      h(
+        "span.where.team",
+        {},
+        lead.team && h("i.swatch"),
+        h("bdi.name", {}, who.filter(Boolean).join(" · ") || "Team unknown"),
+      ),
       ratingMeter(incident),
     );
   }

@@ -35,7 +35,10 @@ function start(record) {
     live.disabled = playhead.mode === "live";
     setText(live, live.disabled ? "Live" : "Back to live");
     const restart = record.phaseAt(playhead)?.restart;
-    setText(phase, !frame ? "" : frame.inPlay ? "In play" : `Stopped${restart ? `: ${kindLabel(restart).toLowerCase()}` : ""}`);
+    setText(
+      phase,
+      !frame ? "" : frame.inPlay ? "In play" : `Stopped${restart ? `: ${kindLabel(restart).toLowerCase()}` : ""}`,
+    );
   }
 
   const openExports = exportDialog(id);
@@ -48,7 +51,8 @@ function start(record) {
   });
 
   playhead.update(record.overview);
-  if (Object.hasOwn(playhead.periods, asked.get("period"))) playhead.seek(asked.get("period"), Number(asked.get("clock")) || 0);
+  if (Object.hasOwn(playhead.periods, asked.get("period")))
+    playhead.seek(asked.get("period"), Number(asked.get("clock")) || 0);
   else if (record.overview.status === "live") playhead.goLive();
   else playhead.seek(Object.keys(playhead.periods)[0], 0);
 
@@ -80,7 +84,8 @@ async function load() {
 }
 
 function onStatus([overview]) {
-  if (record && overview?.run !== record.match.run) location.reload(); // forgotten, or replayed anew
+  if (record && overview?.run !== record.match.run)
+    location.reload(); // forgotten, or replayed anew
   else if (record) update(overview);
   else if (!overview) fill($("#stage"), empty("This match is not stored", "It opens here as soon as its feed starts."));
   else if (!loading) load().catch((error) => fill($("#stage"), empty("The match did not load", error.message)));

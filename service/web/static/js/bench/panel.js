@@ -16,7 +16,10 @@ const RECENT = [
   ["last_5", "Last 5′"],
 ];
 
-/** A view has a `label`, `load(read, span)`, `draw(data, context)`, and `recent` if it can show the last minutes. */
+/**
+ * A view has a `label`, `load(read, span)` and `draw(data, context)`. It may have `recent`, if it can show the last
+ * minutes, and `whole`, its own word for the span of the whole match.
+ */
 const VIEWS = { statistics, heatmaps, shape, passing, players, style };
 
 export class Panel {
@@ -24,6 +27,7 @@ export class Panel {
   #span = "match";
   #options = {};
   #shown = null;
+  #redraw = null;
   #asked = { key: null, progress: null, at: 0 };
 
   constructor(record, playhead) {
@@ -34,16 +38,24 @@ export class Panel {
 
   update() {
     const tab = ([name, { label }]) =>
-      h("button", { role: "tab", name, "aria-selected": String(name === this.#tab), onclick: () => this.#open(name) }, label);
+      h(
+        "button",
+        { role: "tab", name, "aria-selected": String(name === this.#tab), onclick: () => this.#open(name) },
+        label,
+      );
     fill($("#tabs"), Object.entries({ incidents: { label: "Incidents" }, ...VIEWS }).map(tab));
     document.body.dataset.tab = this.#tab;
 
     const view = VIEWS[this.#tab];
     if (!view) return;
     const periods = Object.keys(this.record.overview.periods).map((period) => [period, PERIODS[period].label]);
-    const spans = [["match", "Match"], ...periods, ...(view.recent ? RECENT : [])];
+    const spans = [["match", view.whole ?? "Match"], ...periods, ...(view.recent ? RECENT : [])];
     const span = spans.some(([name]) => name === this.#span) ? this.#span : "match";
-    fill($("#spans"), choice("Span", spans, span, (name) => ((this.#span = name), this.update())));
+    const choose = (name) => {
+      this.#span = name;
+      this.update();
+    };
+    fill($("#spans"), choice("Span", spans, span, choose));
     this.#refresh(view, span);
   }
 
@@ -55,7 +67,11 @@ export class Panel {
 
   async #refresh(view, span) {
     const { match, overview } = this.record;
-    const asked = { key: `${this.#tab} ${span}`, progress: `${overview.status} ${overview.clock}`, at: performance.now() };
+    const asked = {
+      key: `${this.#tab} ${span}`,
+      progress: `${overview.status} ${overview.clock}`,
+      at: performance.now(),
+    };
     const due = asked.progress !== this.#asked.progress && asked.at - this.#asked.at > REFRESH_MS;
     if (asked.key === this.#asked.key && !due) return;
     this.#asked = asked;
@@ -70,10 +86,14 @@ export class Panel {
 
   #draw(view, span, data) {
     this.#shown = this.#asked.key;
-    this.redraw = () => this.#draw(view, span, data);
+    this.#redraw = () => this.#draw(view, span, data);
     const toggle = (name, options) => {
       const chosen = (this.#options[name] ??= options[0][0]);
-      return [chosen, choice(name, options, chosen, (value) => ((this.#options[name] = value), this.redraw()))];
+      const choose = (value) => {
+        this.#options[name] = value;
+        this.#redraw();
+      };
+      return [chosen, choice(name, options, chosen, choose)];
     };
     const seek = ({ period, clock }) => this.playhead.seek(period, clock);
     fill($("#view"), view.draw(data, { match: this.record.match, span, toggle, seek }));

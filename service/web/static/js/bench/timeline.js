@@ -4,6 +4,7 @@ import { fill, h, s } from "../lib/dom.js";
 import { PERIODS, SIDES, kindLabel, matchClock } from "../lib/format.js";
 
 const BAR_PX = 4;
+const FULL_THREAT = 0.35;
 const GROWTH_S = 300; // a running period's axis grows in steps, so that it does not creep
 const KEY_STEPS = { ArrowLeft: -5, ArrowRight: 5, PageDown: -60, PageUp: 60 };
 const MARKS = { goal: "G", penalty_kick: "P", corner_kick: "C", free_kick: "F" };
@@ -21,7 +22,10 @@ export class Timeline {
       element.setPointerCapture(event.pointerId);
       this.#scrub(event);
     });
-    element.addEventListener("pointermove", (event) => element.hasPointerCapture(event.pointerId) && this.#scrub(event));
+    element.addEventListener(
+      "pointermove",
+      (event) => element.hasPointerCapture(event.pointerId) && this.#scrub(event),
+    );
     element.addEventListener("keydown", (event) => {
       if (!(event.key in KEY_STEPS)) return;
       event.preventDefault();
@@ -41,7 +45,10 @@ export class Timeline {
     }
     this.total = total;
     const secondsPerPixel = total / Math.max(this.element.clientWidth, 1);
-    fill(this.tracks, [...this.#axes.values()].map((axis) => this.#track(axis, record, secondsPerPixel)));
+    fill(
+      this.tracks,
+      [...this.#axes.values()].map((axis) => this.#track(axis, record, secondsPerPixel)),
+    );
   }
 
   moveCursor() {
@@ -96,12 +103,15 @@ export class Timeline {
         s("path.restarts", { d: restarts.join("") }),
       ),
       minutes(axis, secondsPerPixel).map(label),
-      record.incidents.all().filter(({ lead }) => here(lead)).map(mark),
+      record.incidents
+        .all()
+        .filter(({ lead }) => here(lead))
+        .map(mark),
     );
   }
 }
 
-/** Home rises from the middle and away hangs from it. The square root keeps a half-chance visible beside a goal. */
+/** Home rises from the middle and away hangs from it, on a curve that keeps a half-chance visible beside a goal. */
 function threatBars(phases, side, seconds) {
   const width = Math.ceil(seconds / 4) * 4;
   const peaks = [];
@@ -109,7 +119,7 @@ function threatBars(phases, side, seconds) {
     const bar = Math.floor(clock / width);
     peaks[bar] = Math.max(peaks[bar] ?? 0, threat[side] ?? 0);
   }
-  const height = (peak) => ((side === "home" ? -1 : 1) * Math.sqrt(peak)).toFixed(2);
+  const height = (peak) => ((side === "home" ? -1 : 1) * Math.min(peak / FULL_THREAT, 1) ** 0.7).toFixed(2);
   const bars = peaks.map((peak, bar) => `M${bar * width} 0v${height(peak)}h${width * 0.8}V0z`);
   return s(`path.bars.${side}`, { d: bars.join("") });
 }

@@ -4,10 +4,10 @@ import { benchPage } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { PERIODS, SIDES, matchClock } from "../lib/format.js";
 import { condition, healthDetail, healthPill } from "../lib/health.js";
+import { teamName } from "../lib/team.js";
 
 export function matchCard(overview) {
-  const team = (side) =>
-    h(`div.team.${side}`, {}, h("i.swatch"), h("bdi.name", {}, overview[side].name), h("b", {}, overview.score[side]));
+  const team = (side) => teamName(overview, side, h("b", {}, overview.score[side]));
   const clock = overview.period && `${PERIODS[overview.period].label} · ${matchClock(overview)}`;
   return h(
     `a.match-card.${condition(overview)}`,

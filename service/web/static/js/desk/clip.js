@@ -3,6 +3,7 @@
 import { benchPage, get, matchPath } from "../lib/api.js";
 import { $, empty, fill, h } from "../lib/dom.js";
 import { SIDES, kindLabel, matchClock } from "../lib/format.js";
+import { teamName } from "../lib/team.js";
 import { similarPlays } from "../pitch/similar.js";
 import { transport } from "../pitch/transport.js";
 import { Viewer } from "../pitch/viewer.js";
@@ -39,10 +40,11 @@ export class ClipPlayer {
     fill(
       $("#clip-title"),
       h("h2", {}, `${kindLabel(lead.kind)} · ${matchClock(lead)}`),
-      SIDES.map((side) => h(`span.team.${side}`, {}, h("i.swatch"), h("bdi.name", {}, match[side].name))),
+      SIDES.map((side) => teamName(match, side)),
     );
     const similar = similarPlays(match, lead, (other) => playhead.playClip(other));
     $("#clip-more").replaceChildren(h("h3", {}, "Similar plays"), similar);
+    $("#stage").scrollIntoView({ block: "nearest" });
   }
 
   /** A clip may end after its alert, so the playhead has to learn of the positions that follow. */

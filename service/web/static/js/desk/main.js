@@ -4,8 +4,10 @@ import { allEvents } from "../lib/api.js";
 import { Connection } from "../lib/connection.js";
 import { $, choice, empty, fill, h } from "../lib/dom.js";
 import { kindLabel, matchClock } from "../lib/format.js";
+import { condition } from "../lib/health.js";
 import { Incidents, patternTag, ratingMeter, verdictTag } from "../lib/incidents.js";
 import { signInFromLink } from "../lib/session.js";
+import { teamName } from "../lib/team.js";
 import { matchCard } from "./cards.js";
 import { ClipPlayer } from "./clip.js";
 import { chime, soundIsOn, toggleSound } from "./sound.js";
@@ -26,10 +28,11 @@ let overviews = new Map();
 let filter = "All";
 let showAllEnded = false;
 
+/** Stale feeds first, so that trouble is never scrolled out of sight. */
 function shownMatches() {
-  const all = [...overviews.values()];
-  const over = all.filter(({ status }) => status !== "live");
-  return [...all.filter(({ status }) => status === "live"), ...(showAllEnded ? over : over.slice(0, RECENT_ENDED))];
+  const inState = (...states) => [...overviews.values()].filter((overview) => states.includes(condition(overview)));
+  const over = inState("ended", "failed").slice(0, showAllEnded ? Infinity : RECENT_ENDED);
+  return [...inState("stale"), ...inState("live", "waiting"), ...over];
 }
 
 function onStatus(matches) {
@@ -50,7 +53,8 @@ async function loadPast(overview) {
   try {
     for (const event of await allEvents(overview.id, { type: "highlight" })) {
       const incident = incidents.add(event);
-      if (!raisedAt.has(incident)) raisedAt.set(incident, estimateWallTime(event, overviews.get(overview.id) ?? overview));
+      if (!raisedAt.has(incident))
+        raisedAt.set(incident, estimateWallTime(event, overviews.get(overview.id) ?? overview));
     }
   } catch {
     loaded.delete(overview.id); // the next status tries again
@@ -75,18 +79,24 @@ function onEvent(event) {
 
 function incidentRow(incident) {
   const { lead } = incident;
-  const { home, away, ...overview } = overviews.get(incident.matchId);
+  const overview = overviews.get(incident.matchId);
+  const team = lead.team && teamName(overview, lead.team);
+  const fixture = [h("bdi", {}, overview.home.name), " v ", h("bdi", {}, overview.away.name)];
   const play = () => {
     player.play(incident);
     drawIncidents();
   };
   return h(
     `button.incident.${lead.kind}.${lead.team ?? ""}`,
-    { type: "button", "data-key": `${incident.key} ${overview.run}`, "aria-current": incident === player.incident && "true", onclick: play },
+    {
+      type: "button",
+      "data-key": `${incident.key} ${overview.run}`,
+      "aria-current": incident === player.incident && "true",
+      onclick: play,
+    },
     h("span.when", {}, matchClock(lead)),
-    h("span.what", {}, h("strong", {}, kindLabel(lead.kind)), verdictTag(incident), patternTag(incident)),
-    h("span.team", {}, lead.team && [h("i.swatch"), h("bdi.name", {}, { home, away }[lead.team].name)]),
-    h("span.where", {}, h("bdi", {}, home.name), " v ", h("bdi", {}, away.name), incident.origin && ` · ${incident.origin}`),
+    h("span.what", {}, h("strong", {}, kindLabel(lead.kind)), team, verdictTag(incident)),
+    h("span.where", {}, patternTag(incident), fixture, incident.origin && ` · ${incident.origin}`),
     ratingMeter(incident),
   );
 }
@@ -102,18 +112,28 @@ function drawIncidents() {
   fill($("#incidents"), rows.length ? rows : empty("No incidents yet", "They appear here the moment they happen."));
 }
 
+const drawAfter = (change) => (value) => {
+  change(value);
+  draw();
+};
+
 function draw() {
   const shown = shownMatches();
   const hidden = overviews.size - shown.length;
-  const more = h("button.button", { onclick: () => ((showAllEnded = true), draw()) }, `${hidden} more`);
+  const more = h("button.button", { onclick: drawAfter(() => (showAllEnded = true)) }, `${hidden} more`);
   const none = empty("No matches yet", "A match appears here as soon as its feed starts.");
   fill($("#matches"), shown.length ? shown.map(matchCard) : none, hidden > 0 && more);
 
   const filters = Object.keys(FILTERS).map((name) => [name, name]);
-  const sound = { "aria-pressed": String(soundIsOn()), onclick: () => (toggleSound(), draw()) };
+  const sound = { "aria-pressed": String(soundIsOn()), onclick: drawAfter(toggleSound) };
   fill(
     $("#controls"),
-    choice("Show", filters, filter, (name) => ((filter = name), draw())),
+    choice(
+      "Show",
+      filters,
+      filter,
+      drawAfter((name) => (filter = name)),
+    ),
     h("button.button", sound, soundIsOn() ? "Sound on" : "Sound off"),
   );
   drawIncidents();

@@ -1,6 +1,7 @@
 // A short chime for a new incident, and a longer one for a goal. Browsers allow sound only after a click.
 
 let audio = null;
+let quietUntil = 0; // alerts that come together make one sound
 
 export const soundIsOn = () => audio !== null;
 
@@ -9,8 +10,6 @@ export function toggleSound() {
   audio = audio ? null : new AudioContext();
   chime("chance");
 }
-
-let quietUntil = 0;
 
 export function chime(kind) {
   if (!audio || (kind !== "goal" && performance.now() < quietUntil)) return;

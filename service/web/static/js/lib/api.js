@@ -28,7 +28,7 @@ export const get = async (path, query) => (await request(path, query)).json();
 /** Every page of a match's events. */
 export async function allEvents(id, query) {
   const events = [];
-  for (let after = 0; after != null; ) {
+  for (let after = 0; after != null;) {
     const page = await get(`${matchPath(id)}/events`, { ...query, after, limit: 5000 });
     events.push(...page.events);
     after = page.next;

@@ -37,7 +37,8 @@ export function fill(parent, ...children) {
     const old = existing[index];
     if (!old) parent.append(child);
     else if (old.isEqualNode(child)) return;
-    else if (old.nodeName !== "BUTTON" && old.cloneNode().isEqualNode(child.cloneNode())) fill(old, ...child.childNodes);
+    else if (old.nodeName !== "BUTTON" && old.cloneNode().isEqualNode(child.cloneNode()))
+      fill(old, ...child.childNodes);
     else old.replaceWith(child);
   });
   existing.slice(wanted.length).forEach((child) => child.remove());

@@ -6,6 +6,10 @@ import { grass, markings, pitchSvg, token } from "./markings.js";
 
 const RADIUS = 1.55;
 
+/** A role is written just below its player, where it would be a smudge on top of someone else. */
+const coversLabel = (other, player) =>
+  other !== player && Math.abs(other.x - player.x) < 2.8 && other.y <= player.y && other.y > player.y - 4.8;
+
 export class Scene {
   #markers = new Map();
   #players = s("g");
@@ -25,6 +29,7 @@ export class Scene {
 
   draw(frame, recentFrames) {
     const players = frame?.players ?? new Map();
+    const everyone = [...players.values()];
     for (const [key, marker] of this.#markers) {
       if (players.has(key)) continue;
       marker.remove();
@@ -34,6 +39,10 @@ export class Scene {
       const marker = this.#markers.get(key) ?? this.#addMarker(key, player);
       marker.setAttribute("transform", `translate(${player.x.toFixed(2)} ${-player.y.toFixed(2)})`);
       marker.classList.toggle("carrying", player.carrying);
+      marker.classList.toggle(
+        "crowded",
+        everyone.some((other) => coversLabel(other, player)),
+      );
       setText(marker.lastChild, player.role ?? "");
     }
     this.#drawBall(frame?.ball, recentFrames);

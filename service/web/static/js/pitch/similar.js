@@ -2,10 +2,10 @@
 
 import { get, matchPath } from "../lib/api.js";
 import { empty, fill, h, s } from "../lib/dom.js";
-import { PERIODS, kindLabel, matchClock, number } from "../lib/format.js";
+import { kindLabel, matchClock, number } from "../lib/format.js";
 import { markings, pitchSvg } from "./markings.js";
 
-const SHOWN = 4;
+const SHOWN = 6;
 const STILL_RUNNING = 409;
 const RETRY_MS = 2000;
 const STANDARD_PITCH = { pitch_length: 105, pitch_width: 68 };
@@ -18,11 +18,10 @@ export function similarPlays(match, highlight, onPlay) {
     const clip = { period: play.period, start: play.start_clock, end: play.end_clock };
     return h(
       here ? "button.play-card" : "div.play-card",
-      { onclick: here && (() => onPlay(clip)) },
+      { title: play.fixture, onclick: here && (() => onPlay(clip)) },
       ballPath(play),
       h("strong", {}, `${kindLabel(play.kind)} · ${matchClock(play)}`),
-      h("span", {}, here ? `This match, ${PERIODS[play.period].label}` : play.fixture),
-      h("span", {}, `${number(play.distance_m, 1, "m")} apart`),
+      h("span", {}, `${number(play.distance_m, 0, "m")} apart · ${here ? "this match" : play.fixture}`),
     );
   };
   const load = async () => {

@@ -27,7 +27,11 @@ export const heatmaps = {
         label: `${kind} heatmap`,
         ...cells(match, teams[side][kind], totals[side]),
       });
-    return [kinds, SIDES.map(draw), footnote("Each team attacks to the right. Figures are a cell's share of the total.")];
+    return [
+      kinds,
+      SIDES.map(draw),
+      footnote("Each team attacks to the right. Figures are a cell's share of the total."),
+    ];
   },
 };
 
@@ -42,7 +46,7 @@ function cells({ pitch_length, pitch_width }, grid, total) {
       const [x, y] = [column * width - pitch_length / 2, row * height - pitch_width / 2];
       under.push(s("rect.cell", { x, y, width, height, "fill-opacity": (0.9 * value) / peak }));
       if (!total || value / total < LABELLED_SHARE) return;
-      const tone = value / peak > 0.6 ? "on-bright" : "";
+      const tone = value / peak > 0.75 ? "on-bright" : "";
       over.push(s(`text.share.${tone}`, { x: x + width / 2, y: y + height / 2 + 1.1 }, percent(value / total)));
     }),
   );

@@ -1,12 +1,11 @@
 // Pieces that several views share.
 
 import { empty, h, s } from "../../lib/dom.js";
+import { teamName } from "../../lib/team.js";
 import { markings, pitchSvg, token } from "../../pitch/markings.js";
 
 export const needsPlayers = (what) =>
   empty(`No ${what}`, "This needs the players' positions, and the feed has given none, or too few, for this span.");
-
-export const teamName = (match, side) => h(`span.team.${side}`, {}, h("i.swatch"), h("bdi.name", {}, match[side].name));
 
 /** A team's own pitch, on which it attacks to the right. `under` is drawn below the lines and `over` above them. */
 export const teamPitch = (match, side, { note, label, under, over }) =>

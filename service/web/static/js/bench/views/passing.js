@@ -19,10 +19,12 @@ export const passing = {
   },
 };
 
-function network(match, side, { nodes, links }) {
-  const pairs = strongestPairs(links);
+function network(match, side, all) {
+  const busiest = Math.max(...Object.values(all.nodes).map(({ passes }) => passes));
+  // A change of formation leaves roles behind that hardly saw the ball.
+  const nodes = Object.fromEntries(Object.entries(all.nodes).filter(([, { passes }]) => passes >= busiest / 20));
+  const pairs = strongestPairs(all.links.filter(({ role, receiver_role }) => nodes[role] && nodes[receiver_role]));
   const [best] = pairs;
-  const busiest = Math.max(...Object.values(nodes).map(({ passes }) => passes));
   const line = ({ roles, passes }) => {
     const [from, to] = roles.map((role) => nodes[role]);
     const strength = passes / best.passes;
@@ -33,7 +35,7 @@ function network(match, side, { nodes, links }) {
   const node = ([role, place]) =>
     roleToken(side, role, place, 2.9 + (1.1 * place.passes) / busiest, `${role}: ${place.passes} played and received`);
   return teamPitch(match, side, {
-    note: `Most: ${best.roles.join("–")}, ${best.passes}`,
+    note: best && `Most: ${best.roles.join("–")}, ${best.passes}`,
     label: "Pass network",
     over: [pairs.map(line), Object.entries(nodes).map(node)],
   });

@@ -2,7 +2,8 @@
 
 import { h } from "../../lib/dom.js";
 import { SIDES, findPlayer, number, shirt } from "../../lib/format.js";
-import { needsPlayers, teamName } from "./parts.js";
+import { teamName } from "../../lib/team.js";
+import { footnote, needsPlayers } from "./parts.js";
 
 export const players = {
   label: "Players",
@@ -24,10 +25,25 @@ export const players = {
       h(
         `table.${side}`,
         {},
-        h("thead", {}, h("tr", {}, [teamName(match, side), "Role", "Min", "km", "Sprints"].map((title) => h("th", {}, title)))),
-        h("tbody", {}, players.filter(({ team }) => team === side).sort((a, b) => b.distance_m - a.distance_m).map(row)),
+        h(
+          "thead",
+          {},
+          h(
+            "tr",
+            {},
+            [teamName(match, side), "Role", "Min", "km", "Sprints"].map((title) => h("th", {}, title)),
+          ),
+        ),
+        h(
+          "tbody",
+          {},
+          players
+            .filter(({ team }) => team === side)
+            .sort((a, b) => b.distance_m - a.distance_m)
+            .map(row),
+        ),
       );
-    return SIDES.map(table);
+    return [SIDES.map(table), footnote("Minutes, distance and sprints count only while the feed shows the player.")];
   },
 };
 

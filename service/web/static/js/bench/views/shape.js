@@ -19,7 +19,11 @@ export const shape = {
       const holders = Object.fromEntries(Object.entries(teams[side].roles).map(([id, role]) => [role, id]));
       const place = ([role, position]) =>
         roleToken(side, role, position, 3.4, holders[role] ? playerLabel(match, side, holders[role]) : role);
-      return teamPitch(match, side, { note: h("b", {}, name), label: "Formation", over: Object.entries(roles).map(place) });
+      return teamPitch(match, side, {
+        note: h("b", {}, name),
+        label: "Formation",
+        over: Object.entries(roles).map(place),
+      });
     };
     const row = ({ side, text, ...moment }) =>
       h(
@@ -34,7 +38,9 @@ export const shape = {
       shapes.map(pitch),
       footnote("Each role's mean position. Each team attacks to the right."),
       h("h3", {}, "Changes and role swaps"),
-      history(teams, match).filter(({ period }) => span === "match" || period === span).map(row),
+      history(teams, match)
+        .filter(({ period }) => span === "match" || period === span)
+        .map(row),
     ];
   },
 };
@@ -42,7 +48,11 @@ export const shape = {
 function history(teams, match) {
   const entries = SIDES.flatMap((side) => {
     const { changes, swaps } = teams[side];
-    const change = (one, index) => ({ ...one, side, text: index ? `${changes[index - 1].name} to ${one.name}` : `Set up in ${one.name}` });
+    const change = (one, index) => ({
+      ...one,
+      side,
+      text: index ? `${changes[index - 1].name} to ${one.name}` : `Set up in ${one.name}`,
+    });
     const moved = ({ before, after }) =>
       Object.keys(after).map((id) => `${playerLabel(match, side, id)} ${before[id]} to ${after[id]}`);
     return [...changes.map(change), ...swaps.map((swap) => ({ ...swap, side, text: moved(swap).join(", ") }))];

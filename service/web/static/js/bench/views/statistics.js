@@ -2,7 +2,8 @@
 
 import { h } from "../../lib/dom.js";
 import { SIDES, duration, number, percent } from "../../lib/format.js";
-import { footnote, meter, teamName } from "./parts.js";
+import { teamName } from "../../lib/team.js";
+import { footnote, meter } from "./parts.js";
 
 const metres = (value) => number(value, 0, "m");
 
@@ -29,14 +30,21 @@ export const statistics = {
   load: (read, span) => read("statistics", { span }),
   draw({ teams, playing_time }, { match }) {
     const known = ([key]) => SIDES.some((side) => teams[side][key] != null);
-    const missing = Object.values(GROUPS).flat().filter((row) => !known(row));
+    const missing = Object.values(GROUPS)
+      .flat()
+      .filter((row) => !known(row));
     const group = ([title, rows]) =>
       rows.some(known) && [h("h3", {}, title), rows.filter(known).map((row) => comparison(teams, ...row))];
     return [
-      h("div.versus", {}, SIDES.map((side) => teamName(match, side))),
+      h(
+        "div.versus",
+        {},
+        SIDES.map((side) => teamName(match, side)),
+      ),
       Object.entries(GROUPS).map(group),
       playingTime(playing_time),
-      missing.length > 0 && footnote(`No data in this feed for: ${missing.map(([, name]) => name.toLowerCase()).join(", ")}.`),
+      missing.length > 0 &&
+        footnote(`No data in this feed for: ${missing.map(([, name]) => name.toLowerCase()).join(", ")}.`),
     ];
   },
 };
@@ -45,7 +53,14 @@ function comparison(teams, key, name, format) {
   const [home, away] = SIDES.map((side) => teams[side][key]);
   const value = (figure) => h("b", {}, figure == null ? "–" : format(figure));
   const bar = (side, figure) => h(`i.${side}`, { style: { "--share": (figure ?? 0) / (home + away || 1) } });
-  return h("div.stat", {}, value(home), h("span", {}, name), value(away), h("div.split", {}, bar("home", home), bar("away", away)));
+  return h(
+    "div.stat",
+    {},
+    value(home),
+    h("span", {}, name),
+    value(away),
+    h("div.split", {}, bar("home", home), bar("away", away)),
+  );
 }
 
 function playingTime({ in_play_s, total_s }) {

@@ -2,7 +2,8 @@
 
 import { empty, h } from "../../lib/dom.js";
 import { PERIODS, SIDES, number, percent } from "../../lib/format.js";
-import { footnote, meter, needsPlayers, teamName } from "./parts.js";
+import { teamName } from "../../lib/team.js";
+import { footnote, meter, needsPlayers } from "./parts.js";
 
 const LISTED_MOVES = 3;
 const NOTABLE_M = 1;
@@ -14,6 +15,7 @@ const NOTHING_TO_COMPARE = {
 
 export const style = {
   label: "Style",
+  whole: "Now",
   load: (read, span) => read("drift", { period: span === "match" ? null : span }),
   draw(teams, { match, toggle }) {
     const [baseline, baselines] = toggle("Baseline", [
@@ -27,7 +29,9 @@ export const style = {
     return [
       baselines,
       known.map((side) => teamDrift(match, side, teams[side][baseline])),
-      footnote(`${PERIODS[teams.home.period].label} so far. Likeness starts low, and rises as a period's maps fill up.`),
+      footnote(
+        `${PERIODS[teams.home.period].label} so far. Likeness starts low, and rises as a period's maps fill up.`,
+      ),
     ];
   },
 };

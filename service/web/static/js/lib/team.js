@@ -1,0 +1,5 @@
+import { h } from "./dom.js";
+
+/** A team's name behind its colour and shape. `bdi` stops a right-to-left name from reordering the text around it. */
+export const teamName = (match, side, ...more) =>
+  h(`span.team.${side}`, {}, h("i.swatch"), h("bdi.name", {}, match[side].name), more);

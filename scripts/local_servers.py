@@ -163,7 +163,7 @@ class LocalKafka(LocalServer):
             options = [f"--cluster-id={cluster}", f"--config={properties}", *self.format_options]
             done = subprocess.run([*java, "kafka.tools.StorageTool", "format", *options], capture_output=True)
             if done.returncode:
-                raise StartFailed(f"Kafka, which needs Java 17 or later, did not start:\n{done.stderr.decode()}")
+                raise StartFailed(f"Kafka (Java 17 or later) did not start:\n{done.stderr.decode()[:1000]}")
         return [*java, "kafka.Kafka", str(properties)]
 
     def answers(self) -> bool:

@@ -7,23 +7,28 @@ from typing import NamedTuple
 
 from ..models.alerts import AlertFilter
 from ..models.errors import InputError, PitchwireError
+from ..models.fingerprint import Fingerprints
 from ..models.frames import Frames
 from ..models.match import Match
 from ..models.video import Video
 from ..processors import Settings
 from ..streams.alerts import AlertFollower
+from ..streams.cancellation import raise_if_cancelled
 from ..streams.embedded import EmbeddedStream
 from ..streams.replay import replay
 from ..streams.store.follow import START
 from .terminal import Terminal
+from .web.context import Extras
 from .web.server import match_page, serving
 
 
-class Listen(NamedTuple):
+class Dashboard(NamedTuple):
     host: str
     port: int
     token: str | None
     or_any_port: bool = False
+    """Take a free port if `port` is busy."""
+    fingerprints: Fingerprints | None = None
 
 
 class Stage:
@@ -41,6 +46,7 @@ class Stage:
         follower = AlertFollower(reader, cursor, AlertFilter(types=("highlight", "period")), Video())
         try:
             while not sender.done() or follower.cursor != await reader.latest_cursor():
+                raise_if_cancelled()
                 for event, captions in await follower.read():
                     self.terminal.alert(event, captions, with_fixture)
             sender.result()
@@ -61,28 +67,29 @@ class Stage:
 
 
 @asynccontextmanager
-async def staged(settings: Settings, listen: Listen) -> AsyncIterator[Stage]:
+async def staged(settings: Settings, dashboard: Dashboard) -> AsyncIterator[Stage]:
     async with AsyncExitStack() as stack:
         stream = await stack.enter_async_context(EmbeddedStream(settings))
+        extras = Extras(playbooks=settings.playbooks, fingerprints=dashboard.fingerprints)
 
         async def serve_on(port: int) -> str:
-            server = serving(stream.redis, stream.namespace, listen.host, port, listen.token)
+            server = serving(stream.redis, stream.namespace, dashboard.host, port, dashboard.token, extras)
             return await stack.enter_async_context(server)
 
         try:
-            url = await serve_on(listen.port)
+            url = await serve_on(dashboard.port)
         except PitchwireError as error:
-            if isinstance(error, InputError) or not listen.or_any_port:
+            if isinstance(error, InputError) or not dashboard.or_any_port:
                 raise
             url = await serve_on(0)
         yield Stage(stream, url, stack.enter_context(Terminal()))
 
 
 async def play(
-    recordings: Sequence[tuple[Match, Frames]], speed: float, settings: Settings, listen: Listen, stay: bool
+    recordings: Sequence[tuple[Match, Frames]], speed: float, settings: Settings, dashboard: Dashboard, stay: bool
 ) -> None:
     """Replay recordings side by side, and end with their heatmaps."""
-    async with staged(settings, listen) as stage:
+    async with staged(settings, dashboard) as stage:
         several, terminal = len(recordings) > 1, stage.terminal
         terminal.say(f"Dashboard: {stage.url if several else match_page(stage.url, recordings[0][0].id)}\n", "bold")
         replays = (replay(stage.stream, *each, speed, terminal.progress_of(*each)) for each in recordings)

@@ -8,6 +8,7 @@ import click
 
 from ..models.errors import InputError, PitchwireError
 from ..streams import wire
+from ..streams.cancellation import raise_if_cancelled
 from ..streams.connection import Servers, ServerUnavailable
 from ..streams.producer import KafkaSender
 from ..streams.store import StoreReader
@@ -51,6 +52,7 @@ async def apply(message: wire.End | wire.Forget, servers: Servers, timeout_s: fl
         try:
             async with asyncio.timeout(timeout_s):
                 while not await patiently(applied):
+                    raise_if_cancelled()
                     await asyncio.sleep(_POLL_S)
         except TimeoutError:
             raise PitchwireError(

@@ -32,6 +32,11 @@ class ServerUnavailable(PitchwireError):
     """Kafka or Redis did not answer, or did not let us in."""
 
 
+def _is_address(text: str, pattern: str) -> bool:
+    found = re.fullmatch(pattern.format(host=r"(?:(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?|\[[\da-fA-F:]+\])"), text, re.ASCII)
+    return found is not None and int((found["port"] or "0")[:6]) < 2**16
+
+
 @dataclass(frozen=True)
 class KafkaServer:
     address: str = DEFAULT_KAFKA
@@ -45,8 +50,7 @@ class KafkaServer:
     mechanism: str = "PLAIN"
 
     def __post_init__(self) -> None:
-        found = [re.fullmatch(r"(?:[\w.-]+|\[[\da-fA-F:]+\]):(\d{1,5})", broker) for broker in self.brokers]
-        if not all(broker and int(broker[1]) < 2**16 for broker in found):
+        if not all(_is_address(broker, r"{host}:(?P<port>\d+)") for broker in self.brokers):
             raise InputError("--kafka takes HOST:PORT, or several with commas between")
         if self.user and not self.password:
             raise InputError("--kafka-user needs a password in PITCHWIRE_KAFKA_PASSWORD")
@@ -112,15 +116,12 @@ class RedisServer:
     ca: Path | None = None
 
     def __post_init__(self) -> None:
-        try:
-            parts = urlsplit(self.url)
-            usable = parts.scheme in ("redis", "rediss") and parts.hostname and parts.port != 0
-        except ValueError:
-            usable, parts = False, None
-        # An @ after the host means that a password has unescaped characters, and would be shown as the address.
-        if not usable or parts is None or "@" in parts.path + parts.query + parts.fragment:
-            raise InputError("--redis takes redis://[USER:PASSWORD@]HOST:PORT[/DB], or rediss:// for TLS")
-        if self.ca and parts.scheme != "rediss":
+        # Strict, or part of a password with unescaped characters could be taken for the address and shown.
+        if not _is_address(self.url, r"rediss?://(?:[^/?#\[\]\s]*@)?{host}(?::(?P<port>\d+))?(?:/\d*)?"):
+            raise InputError(
+                "--redis takes redis://HOST:PORT/DB or rediss:// for TLS; percent-encode any password in it"
+            )
+        if self.ca and not self.url.startswith("rediss:"):
             raise InputError("--redis-ca needs an address that starts with rediss://")
 
     @property

@@ -1,7 +1,7 @@
 """Sends a recording as a live feed."""
 
-import asyncio
 import re
+from asyncio import sleep
 from collections.abc import Callable
 from math import inf
 from time import monotonic
@@ -75,7 +75,7 @@ async def replay(
             on_sent(len(block.frames))
         sent = due
         if sent < len(frames):
-            await asyncio.sleep(max(started + due_s[sent] - monotonic(), _SHORTEST_SLEEP_S))
+            await sleep(max(started + due_s[sent] - monotonic(), _SHORTEST_SLEEP_S))
     await sink.send(wire.End(match.id))
 
 

@@ -25,10 +25,10 @@ def demo(speed: float, leave: bool, host: str, port: int, token: str | None, set
 
     from ...models.captions import Captions
     from ...streams import demo_match
-    from ..stage import Listen, play
+    from ..stage import Dashboard, play
 
     match, frames = demo_match()
     pace = "as fast as it goes" if speed == inf else f"at {speed:g} times real time"
     click.echo(f"{Captions(match).fixture}, tracked from TV by SkillCorner, {pace}.")
-    listen = Listen(host, port, token, or_any_port=not was_given("port"))
-    asyncio.run(play([(match, frames)], speed, settings, listen, stay=not leave))
+    dashboard = Dashboard(host, port, token, or_any_port=not was_given("port"))
+    asyncio.run(play([(match, frames)], speed, settings, dashboard, stay=not leave))

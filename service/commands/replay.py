@@ -9,12 +9,14 @@ import click
 
 from ...models.errors import InputError
 from ..engine_options import engine_options
+from ..fingerprint_options import fingerprint_options
 from ..input_options import input_options
 from ..server_options import server_options, was_given
 from ..speed_option import speed_option
 from ..web_options import web_options
 
 if TYPE_CHECKING:
+    from ...models.fingerprint import Fingerprints
     from ...models.frames import Frames
     from ...models.match import Match
     from ...processors import Settings
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
 )
 @input_options
 @web_options
+@fingerprint_options
 @engine_options
 @server_options
 def replay(
@@ -48,6 +51,7 @@ def replay(
     host: str,
     port: int,
     token: str | None,
+    fingerprints: "Fingerprints | None",
     settings: "Settings",
     servers: "Servers",
 ) -> None:
@@ -67,10 +71,11 @@ def replay(
         raise InputError("only a worker writes to Redis: add --kafka, or leave out --redis for the embedded stream")
     recordings = _load(tracking, reading, match_id, start, end)
 
-    from ..stage import Listen, play
+    from ..stage import Dashboard, play
 
     stay = sys.stdout.isatty() if leave is None else not leave
-    asyncio.run(play(recordings, speed, settings, Listen(host, port, token, not was_given("port")), stay))
+    dashboard = Dashboard(host, port, token, or_any_port=not was_given("port"), fingerprints=fingerprints)
+    asyncio.run(play(recordings, speed, settings, dashboard, stay))
 
 
 def _load(

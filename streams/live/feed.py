@@ -138,7 +138,7 @@ class LiveFeed:
 
     def _stat_metadata(self) -> list[tuple[int, int]] | None:
         try:
-            files = filter(None, [self._source.meta_file(), *self._source.extra_files()])
+            files = filter(None, [self._source.meta_file(), *self._source.extra])
             return [(status.st_mtime_ns, status.st_size) for status in (file.stat() for file in files)]
         except (InputError, OSError):
             return None
@@ -161,8 +161,6 @@ def _format(source: Source) -> LineFormat[Any]:
         return CdfFormat(source)
     if source.units or source.origin:
         raise InputError("--units and --origin are for CDF; this format states its own")
-    if source.meta is None:
-        raise InputError(f"a {source.format} feed needs its metadata: add --meta FILE")
     if source.format == "tracab":
         from .tracab import TracabFormat
 

@@ -12,7 +12,7 @@ Line = TypeVar("Line")
 
 
 class LineFormat(ABC, Generic[Line]):
-    """Each method raises InputError for what it cannot use, and then changes nothing."""
+    """Each method raises InputError for what it cannot use, and stays usable."""
 
     def __init__(self, source: Source) -> None:
         self.source = source

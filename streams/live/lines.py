@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 def line_batches(descriptor: int, size: int | None = None) -> Iterator[list[bytes]]:
-    """Whatever whole lines have arrived, until the end or `size` bytes. A line over the limit comes cut to just past it."""
+    """Whatever lines have arrived, until the end or `size` bytes. One over the limit loses its middle."""
     unfinished, left = b"", size
     while chunk := os.read(descriptor, _CHUNK_BYTES if left is None else min(_CHUNK_BYTES, left)):
         left = None if left is None else left - len(chunk)

@@ -76,12 +76,12 @@ class TracabFormat(VendorFormat):
         return converted
 
     def _open_half(self, line: VendorLine) -> None:
-        bounds = self._opened | self._stated
-        if not line.alive or 1 in bounds:
-            return
-        if 0 not in bounds or line.frame_id > bounds[0][1] + SHORTEST_HALF_TIME_S * self.fps:
-            self._opened[int(0 in bounds)] = line.frame_id - LEAD_IN_S * self.fps, inf
-            self._bounds_changed = True
+        first_half = self._stated.get(0)
+        half, earliest = (1, first_half[1] + SHORTEST_HALF_TIME_S * self.fps) if first_half else (0, 0)
+        if line.alive and half not in self._stated and line.frame_id >= earliest:
+            bounds = line.frame_id - LEAD_IN_S * self.fps, inf
+            if bounds < self._opened.get(half, (inf, inf)):  # so that one wild frame number cannot shut the half
+                self._opened[half], self._bounds_changed = bounds, True
 
     def _period_of(self, frame_id: int) -> int | None:
         begun = [(period, last) for period, (first, last) in (self._opened | self._stated).items() if first <= frame_id]

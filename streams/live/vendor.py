@@ -1,11 +1,9 @@
 """What the live vendor formats share. kloppy reads their metadata; it can only read frames from a finished file."""
 
-import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from kloppy import domain as kloppy
 from msgspec.structs import replace
 
 from ...models.errors import InputError
@@ -15,8 +13,8 @@ from .. import wire
 from ..readers.columns import Columns, floats, id_text
 from ..readers.dataset import match_of
 from ..readers.options import Source
-from ..readers.text import naming, open_bytes
-from ..readers.vendors import VENDORS, Files
+from ..readers.text import naming
+from ..readers.vendor_files import load_metadata
 from .format import LineFormat
 
 NO_JERSEY = -1
@@ -48,8 +46,8 @@ class VendorFormat(LineFormat[VendorLine]):
         self.match, self._loaded = Match(""), False
 
     def load_metadata(self) -> None:
-        metadata = self._read_with_kloppy()
-        with naming(str(self.source.meta)):
+        metadata = load_metadata(self.source)
+        with naming(str(self.source.meta_file())):
             match = match_of(metadata)
             if not metadata.frame_rate or metadata.frame_rate < 1:
                 raise InputError("the metadata gives no frame rate")
@@ -88,18 +86,6 @@ class VendorFormat(LineFormat[VendorLine]):
             wire.check_match(replace(match, id="unnamed"))  # the id is the feed's to settle
             self.match = match
         return self.match, frames
-
-    def _read_with_kloppy(self) -> kloppy.Metadata:
-        vendor, contents = VENDORS[self.source.format], []
-        for path in filter(None, [self.source.meta_file(), *self.source.extra]):
-            with naming(path), open_bytes(path) as file:
-                contents.append(file.read().decode("utf-8-sig").encode())
-        try:
-            with warnings.catch_warnings(action="ignore"):  # that a recording with no frames has no orientation
-                return vendor.load(Files(b"\n", contents[0], contents[1:], (0, 0))).metadata
-        except Exception as error:  # kloppy meets a file that it does not expect with any exception at all
-            cause = " ".join(repr(error).split())[:160]
-            raise InputError(f"{self.source.meta}: not {vendor.label} metadata ({cause}); check --provider") from error
 
 
 def _with_newcomers(team: Team, seen: list[Sighting]) -> Team:

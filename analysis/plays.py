@@ -109,10 +109,11 @@ def _play_events(folder: AnalysisFolder, side: Side) -> Iterator[tuple[Section, 
             yield "chances" if shot["team"] == side else "conceded", shot, _outcome(shot, shot["clock"], shots)
     for event in folder.events:
         if event["type"] == "restart" and event["kind"] in SECTIONS:
-            if event["team"] is None and event["kind"] == "free_kick":
-                event = event | {"team": free_kick_taker(folder.match, folder.track, event)}
-            if event["team"] in (side, None):
-                yield SECTIONS[event["kind"]], event, _outcome(event, play_span(event)[1], shots)
+            kick = event.copy()
+            if kick["team"] is None and kick["kind"] == "free_kick":
+                kick["team"] = free_kick_taker(folder.match, folder.track, kick)
+            if kick["team"] in (side, None):
+                yield SECTIONS[event["kind"]], kick, _outcome(kick, play_span(kick)[1], shots)
 
 
 def _outcome(event: Mapping[str, Any], until: float, shots: list[dict[str, Any]]) -> Outcome | None:

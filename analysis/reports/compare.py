@@ -61,7 +61,9 @@ def _habits(style: Style) -> Iterator[Pitch]:
         pitch, peak = Pitch(label), cells.max()
         for column, row in np.argwhere(cells > max(peak / 5, 0)):
             pitch.mark(
-                (centroid_x + GRID_M[column], GRID_M[row]), HOME_COLOUR, radius=2.4 * np.sqrt(cells[column, row] / peak)
+                (centroid_x + GRID_M.item(column), GRID_M.item(row)),
+                HOME_COLOUR,
+                radius=2.4 * np.sqrt(cells[column, row] / peak),
             )
         yield pitch
 
@@ -72,7 +74,8 @@ def _table(rows: list[Fingerprint], measure: Measure) -> list[list[Cell]]:
     pairs = matrix[np.tril_indices(len(rows), -1)]
     if np.isnan(pairs).all():
         return []
-    shades = np.digitize(matrix, np.linspace(*np.nanpercentile(pairs, (2, 98)), 7)[1:-1])
+    low, high = np.nanpercentile(pairs, (2, 98))
+    shades = np.digitize(matrix, np.linspace(low, high, 7)[1:-1])
     return [
         [
             Cell(value, shade) if value == value else Cell(None, 0)

@@ -5,6 +5,7 @@ an event's commit until a client has read it, with all clients in this one proce
 """
 
 import asyncio
+import gc
 import re
 import subprocess
 import sys
@@ -39,10 +40,11 @@ CLIENTS = 200
 EVENTS_PER_S = 10
 REPEATS = 5
 ROUTES = (
-    "", "/summary", "/events?limit=5000", "/events?type=highlight", "/positions?start=0&end=120", "/heatmaps",
+    "", "/summary", "/events?limit=5000", "/events?type=highlight", "/positions?start={repeat}&end=120", "/heatmaps",
     "/heatmaps?span=last_15", "/formations", "/pass-network", "/statistics", "/drift", "/similar-plays?seq={seq}",
     "/exports/timeline.xml", "/exports/highlights.edl", "/exports/highlights.csv", "/exports/events.jsonl", "/brief",
 )  # fmt: skip
+_LENGTH = re.compile(rb"content-length: (\d+)")
 _SENT = re.compile(rb'"sent":(\d+)')
 
 
@@ -98,14 +100,16 @@ async def time_routes(http: httpx.AsyncClient, match_id: str) -> dict[str, str]:
     times, seq = {}, 1
     for route in ("/healthz", "/api/matches", *(f"/api/matches/{{id}}{route}" for route in ROUTES)):
         taken = []
-        for _ in range(1 + REPEATS):
+        for repeat in range(1 + REPEATS):
             start = time.perf_counter()
-            response = await http.get(route.format(id=match_id, seq=seq))
+            response = await http.get(route.format(id=match_id, seq=seq, repeat=repeat))
             taken.append((time.perf_counter() - start) * 1000)
         if "type=highlight" in route:
-            seq = next((event["seq"] for event in response.json()["events"] if event.get("kind") == "danger"), seq)
+            seq = next((event["seq"] for event in response.json()["events"] if event.get("kind") == "chance"), seq)
         figures = f"{np.median(taken[1:]):.0f} ({taken[0]:.0f})"
-        times[route.replace("/api/matches/", "…/")] = figures if response.is_success else f"HTTP {response.status_code}"
+        times[route.replace("/api/matches/", "…/")] = (
+            figures if response.is_success else f"nothing to show (HTTP {response.status_code})"
+        )
     return times
 
 
@@ -116,36 +120,41 @@ async def time_stream(redis: Redis, url: str, clients: int, events: int, pages: 
     await scribe.add(match_id)
     served, direct = [], []
 
-    async def listen() -> None:
+    async def listen(told: asyncio.Event) -> None:
         stream, writer = await connect(url)
         writer.write(request(f"/api/matches/{match_id}/stream?status={pages}"))
-        while True:
-            served.extend(map(ms_since, _SENT.findall(await stream.readuntil(b"\n\n\r\n"))))
+        while chunk := await stream.readuntil(b"\n\n\r\n"):
+            served.extend(map(ms_since, _SENT.findall(chunk)))
+            if b"event: status" in chunk:
+                told.set()
 
-    async def fetch_positions(delay: float) -> None:
-        stream, writer = await connect(url)
-        await asyncio.sleep(delay)
-        for second in range(10**6):
-            writer.write(request(f"/api/matches/full-0/positions?start={second}&end={second + 1}"))
-            await stream.readexactly(int(re.findall(rb"content-length: (\d+)", await stream.readuntil(b"\r\n\r\n"))[0]))
-            await asyncio.sleep(1)
+    async def fetch_positions(told: asyncio.Event) -> None:
+        """As the bench page does: the newest second, as soon as a status tells of it."""
+        (stream, writer), fetched = await connect(url), None
+        while await told.wait():
+            told.clear()
+            if (second := int(time.monotonic()) % 60) != fetched:
+                writer.write(request(f"/api/matches/full-0/positions?start={second}&end={second + 1}"))
+                await stream.readexactly(int(_LENGTH.findall(await stream.readuntil(b"\r\n\r\n"))[0]))
+                fetched = second
 
     async def follow_redis() -> None:
         follower = reader.follow(await reader.latest_cursor())
         while True:
             direct.extend(ms_since(update.event["sent"]) for update in await follower.read())
 
-    jobs = [follow_redis(), *(listen() for _ in range(clients))]
-    jobs += [fetch_positions(client / clients) for client in range(clients * pages)]
+    signals = [asyncio.Event() for _ in range(clients)]
+    jobs = [follow_redis(), *map(listen, signals), *map(fetch_positions, signals if pages else ())]
     async with asyncio.TaskGroup() as group:
         tasks = list(map(group.create_task, jobs))
+        gc.freeze()  # or this process's own collections would count as delay
         await asyncio.sleep(2)
         for wait in np.random.default_rng(0).exponential(1 / EVENTS_PER_S, events):
             await asyncio.sleep(wait)
             await scribe.add(match_id, event | {"sent": time.perf_counter_ns()})
         await asyncio.sleep(1)
-        for task in tasks:
-            task.cancel()
+        while tasks := [task for task in tasks if task.cancel()]:  # redis-py can swallow a cancel
+            await asyncio.sleep(0.1)
     if len(served) != clients * events:
         raise click.ClickException(f"the clients got {len(served)} events of {clients * events}")
     return np.percentile(served, 99).item(), np.percentile(direct, 99).item()

@@ -42,6 +42,7 @@ def serve(
 ) -> None:
     """Serve the HTTP API and the dashboard from Redis, and send webhooks."""
     import asyncio
+    import gc
     import signal
     from contextlib import suppress
 
@@ -60,6 +61,7 @@ def serve(
             delivering = asyncio.create_task(deliver_webhooks(redis, servers.namespace, webhooks, video))
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, lambda *_: delivering.get_loop().call_soon_threadsafe(delivering.cancel))
+            gc.freeze()  # a full collection over the imports would stall every stream for some 50 ms
             click.echo(f"Dashboard: {url}")
             with suppress(asyncio.CancelledError):
                 await delivering

@@ -13,7 +13,7 @@ from ...models.match import Side
 from ...models.playbook import Playbook
 from ...models.video import Video
 from ...streams.store import MatchState, StoreReader
-from .event_cache import EventCache
+from .caches import BodyCache, EventCache
 from .hub import Hub
 
 MAX_SEQ = 2**53
@@ -35,7 +35,7 @@ class Extras:
 class Context:
     def __init__(self, reader: StoreReader, token: str | None, extras: Extras) -> None:
         self.reader, self.token, self.extras = reader, token, extras
-        self.events = EventCache(reader)
+        self.events, self.bodies = EventCache(reader), BodyCache()
         self.hub = Hub(reader)
         self.turns = asyncio.Semaphore(_CONCURRENT_READS)
 

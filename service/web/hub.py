@@ -6,8 +6,9 @@ The hub never waits for a client. It drops what it reads into each client's inbo
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from msgspec import Raw, json
@@ -20,7 +21,9 @@ REDIS_AWAY = "Redis is not answering."
 INBOX_SIZE = 2000
 STATUS_EVERY_S = 0.5
 ENDED_IN_STATUS = 50
+KEEP_ALIVE_S = 15.0
 _PATIENCE_S = 3.0
+_TURN_SIZE, _TURN_S = 4, 0.01
 
 log = logging.getLogger(__name__)
 
@@ -43,8 +46,17 @@ class Inbox:
         self.matches, self.wants_status = matches, wants_status
         self.items: list[Item] = []
         self.behind = True
-        self.status: bytes | None = None
+        self.notice = b""
+        """A message that is not an event. Only the latest matters."""
         self.changed = asyncio.Event()
+
+    def notify(self, notice: bytes) -> None:
+        self.notice = notice
+        self.changed.set()
+
+    def take_notice(self) -> bytes:
+        notice, self.notice = self.notice, b""
+        return notice
 
     def put(self, items: list[Item]) -> None:
         wanted = [item for item in items if not self.matches or item.update.match_id in self.matches]
@@ -57,9 +69,9 @@ class Inbox:
 class Hub:
     def __init__(self, reader: StoreReader) -> None:
         self._reader = reader
-        self._inboxes: set[Inbox] = set()
+        self._inboxes: list[Inbox] = []
         self._follower: AllMatchesFollower | None = None
-        self._status_due = asyncio.Event()
+        self._joined = asyncio.Event()
         self.following = asyncio.Event()
         """Set once everything stored from now on is sure to reach the inboxes."""
         self.closed = False
@@ -67,15 +79,16 @@ class Hub:
     @contextmanager
     def subscribe(self, matches: tuple[str, ...], wants_status: bool) -> Iterator[Inbox]:
         inbox = Inbox(matches, wants_status)
-        self._inboxes.add(inbox)
-        self._status_due.set()
+        self._inboxes.append(inbox)
+        self._joined.set()
         try:
             yield inbox
         finally:
             self._inboxes.remove(inbox)
 
     async def run(self) -> None:
-        await asyncio.gather(self._repeat(self._pass_on_updates), self._repeat(self._pass_on_status))
+        steps = (self._pass_on_updates, self._pass_on_status, self._keep_alive)
+        await asyncio.gather(*map(self._repeat, steps), return_exceptions=True)  # so that a cancel awaits all three
 
     def close(self) -> None:
         """End every client's stream, and `run` after its current read."""
@@ -89,7 +102,7 @@ class Hub:
             try:
                 await step()
             except Exception as error:  # the pages must outlive any one bad read
-                if not failing:
+                if not failing and not self.closed:
                     log.warning("Cannot follow Redis; trying again: %s", error)
                 failing = True
                 await asyncio.sleep(STATUS_EVERY_S)
@@ -107,20 +120,30 @@ class Hub:
                 inbox.put(items)
 
     async def _pass_on_status(self) -> None:
-        await wait_for(self._status_due, STATUS_EVERY_S)
+        """A page fetches positions on each status, so they go out in turns: all at once, that would delay alerts."""
+        self._joined.clear()
+        due = time.monotonic() + STATUS_EVERY_S
         inboxes = [inbox for inbox in self._inboxes if inbox.wants_status]
-        if not inboxes:
-            return
-        scopes = {inbox.matches for inbox in inboxes}
+        statuses = await self._statuses({inbox.matches for inbox in inboxes}) if inboxes else {}
+        for first in range(0, len(inboxes), _TURN_SIZE):
+            for inbox in inboxes[first : first + _TURN_SIZE]:
+                inbox.notify(b"event: status\ndata: %s\n\n" % statuses[inbox.matches])
+            await asyncio.sleep(min(_TURN_S, STATUS_EVERY_S * _TURN_SIZE / len(inboxes)))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(due - time.monotonic()):
+                await self._joined.wait()
+
+    async def _keep_alive(self) -> None:
+        await asyncio.sleep(KEEP_ALIVE_S)
+        for inbox in self._inboxes:
+            inbox.notify(inbox.notice or b": keep-alive\n\n")
+
+    async def _statuses(self, scopes: set[tuple[str, ...]]) -> dict[tuple[str, ...], bytes]:
         try:
             async with asyncio.timeout(_PATIENCE_S):
-                statuses = await self._read_statuses(scopes)
+                return await self._read_statuses(scopes)
         except (RedisError, TimeoutError):
-            statuses = dict.fromkeys(scopes, json.encode({"problem": REDIS_AWAY, "matches": None}))
-        for inbox in inboxes:
-            inbox.status = statuses[inbox.matches]
-            inbox.changed.set()
-        await asyncio.sleep(0.05)  # clients that connect together share one status
+            return dict.fromkeys(scopes, json.encode({"problem": REDIS_AWAY, "matches": None}))
 
     async def _read_statuses(self, scopes: set[tuple[str, ...]]) -> dict[tuple[str, ...], bytes]:
         states = await self._reader.matches()
@@ -134,14 +157,3 @@ class Hub:
             scope: json.encode({"problem": None, "matches": [encoded[id] for id in encoded if id in ids[scope]]})
             for scope in scopes
         }
-
-
-async def wait_for(event: asyncio.Event, seconds: float) -> bool:
-    """Whether the event was set in time. Clears it."""
-    try:
-        async with asyncio.timeout(seconds):
-            await event.wait()
-    except TimeoutError:
-        return False
-    event.clear()
-    return True

@@ -13,9 +13,8 @@ from redis.exceptions import RedisError
 
 from ...models.alerts import AlertFilter
 from ...streams.store import StoreReader, Update
-from .hub import REDIS_AWAY, Hub, Inbox, Item, wait_for
+from .hub import REDIS_AWAY, Hub, Inbox, Item
 
-KEEP_ALIVE_S = 15.0
 _RETRY_S = 0.5
 
 
@@ -106,9 +105,10 @@ class Subscription:
                 if inbox.behind:
                     async for chunk in self._catch_up(inbox):
                         yield chunk
-                elif not await wait_for(inbox.changed, KEEP_ALIVE_S):
-                    yield b": keep-alive\n\n"
-                if chunk := self._take_items(inbox) + _take_status(inbox):
+                else:
+                    await inbox.changed.wait()
+                    inbox.changed.clear()
+                if chunk := self._take_items(inbox) + inbox.take_notice():
                     yield chunk
 
     async def _catch_up(self, inbox: Inbox) -> AsyncIterator[bytes]:
@@ -120,7 +120,7 @@ class Subscription:
                     updates = await self._place.read_stored()
                 if updates is None:
                     break
-                if chunk := self._encode(map(Item.of, updates)) + _take_status(inbox):
+                if chunk := self._encode(map(Item.of, updates)) + inbox.take_notice():
                     yield chunk
         except RedisError:
             inbox.behind, inbox.items = True, []
@@ -149,8 +149,3 @@ class Subscription:
                 data = json.encode({"match_id": update.match_id})
                 messages.append(b"event: forgotten\nid: %s\ndata: %s\n\n" % (self._place.id.encode(), data))
         return b"".join(messages)
-
-
-def _take_status(inbox: Inbox) -> bytes:
-    status, inbox.status = inbox.status, None
-    return b"event: status\ndata: %s\n\n" % status if status else b""

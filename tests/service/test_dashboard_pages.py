@@ -139,13 +139,13 @@ async def test_every_bench_view_draws_and_keeps_names_as_text(page, archive):
     assert await page.title() != "run"
 
 
-@pytest.mark.parametrize("width", [390, 820, 1024, 1440])
-async def test_neither_page_is_wider_than_the_screen(page, archive, width):
-    await page.set_viewport_size({"width": width, "height": 800})
+async def test_neither_page_is_wider_than_the_screen(page, archive):
     for url, drawn in ((archive.url, ".incident"), (match_page(archive.url, HOSTILE), ".stat")):
         await page.goto(url)
         await expect(page.locator(drawn).first).to_be_visible()
-        assert await page.evaluate("document.documentElement.scrollWidth") == width
+        for width in (390, 820, 1024, 1440):
+            await page.set_viewport_size({"width": width, "height": 800})
+            assert await page.evaluate("document.documentElement.scrollWidth") == width
 
 
 async def test_a_stored_match_can_be_paused_and_scrubbed(page, archive, recording):
@@ -175,9 +175,10 @@ async def test_views_with_no_data_say_so_on_a_ball_only_feed(page, archive):
     await page.goto(match_page(archive.url, "ball"))
     await expect(page.locator(".stage-note")).to_contain_text("Ball only")
     await expect(page.locator("#view")).to_contain_text("No data in this feed for")
-    for tab in list(TABS)[1:]:
+    missing = ("heatmap", "formation", "pass network", "running figures", "comparison")
+    for tab, what in zip(list(TABS)[1:], missing, strict=True):
         await page.get_by_role("tab", name=tab).click()
-        await expect(page.locator("#view .empty")).to_contain_text("needs the players' positions")
+        await expect(page.locator("#view .empty")).to_contain_text(f"No {what}This needs the players' positions")
 
 
 async def test_clip_lists_download_with_the_timecode_given_and_the_brief_opens(page, archive):

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from pitchwire.service.web import hub, subscription
+from pitchwire.service.web import hub
 from support.web import site
 
 ONE_MATCH, ALL_MATCHES = "/api/matches/a/stream", "/api/stream"
@@ -134,9 +134,9 @@ async def test_an_id_from_an_earlier_run_does_not_skip_the_new_runs_events(web):
         assert seqs(await listener.take(2)) == [1, 2]
 
 
-async def test_a_quiet_stream_is_kept_alive(web, monkeypatch):
-    monkeypatch.setattr(subscription, "KEEP_ALIVE_S", 0.01)
-    async with web.http.stream("GET", ONE_MATCH) as response:
+async def test_a_quiet_stream_is_kept_alive(redis_server, monkeypatch):
+    monkeypatch.setattr(hub, "KEEP_ALIVE_S", 0.01)
+    async with site(redis_server.url) as web, web.http.stream("GET", ALL_MATCHES) as response:
         assert await anext(line async for line in response.aiter_lines() if line.startswith(":")) == ": keep-alive"
 
 

@@ -82,13 +82,18 @@ async def test_pages_of_events_add_up_to_the_match(web, offline):
         ({"type": "period,formation"}, lambda e: e["type"] in ("period", "formation")),
         ({"kind": "danger"}, lambda e: e.get("kind") == "danger"),
         ({"type": "pass", "team": "away"}, lambda e: e["type"] == "pass" and e["team"] == "away"),
-        ({"player_id": "home_6"}, lambda e: e.get("player_id") == "home_6"),
         ({"period": "second_half", "start": 20, "end": 60}, lambda e: e["period"][0] == "s" and 20 <= e["clock"] < 60),
     ],
 )
 async def test_events_are_filtered(web, offline, query, keeps):
     expected = list(filter(keeps, offline[1]))
     assert expected and await web.get(f"{FULL}/events", **query) == {"events": expected, "next": None}
+
+
+async def test_one_players_events_can_be_picked_out(web, offline):
+    passer = next(event["player_id"] for event in offline[1] if event["type"] == "pass")
+    expected = [event for event in offline[1] if event.get("player_id") == passer]
+    assert (await web.get(f"{FULL}/events", player_id=passer))["events"] == expected
 
 
 async def test_positions_are_the_feeds_and_neighbouring_spans_share_no_frame(web, recording):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 from fastapi import APIRouter, HTTPException, Query
-from msgspec import Struct, field
+from msgspec import Raw, Struct, field, json
 
 from ....models.errors import InputError
 from ....models.events import ROLES
@@ -66,10 +66,15 @@ async def get_positions(
     period, end = period or state.period or "first_half", start + DEFAULT_SPAN_S if end is None else end
     if not 0 <= end - start <= MAX_SPAN_S:
         raise InputError(f"`end` must be from 0 to {MAX_SPAN_S} s after `start`")
-    if track := await read_track(context, state, period, start, end):
-        clock = _rounded(track.clock)
-        return Json(_positions(period, track[(start <= clock) & (clock < end)]))
-    return Json(Positions(period, threat={side: [] for side in SIDES}))
+
+    async def encode() -> bytes:
+        if track := await read_track(context, state, period, start, end):
+            clock = _rounded(track.clock)
+            return json.encode(_positions(period, track[(start <= clock) & (clock < end)]))
+        return json.encode(Positions(period, threat={side: [] for side in SIDES}))
+
+    # Every live page asks for the same newest second.
+    return Json(Raw(await context.bodies.read((state.run, state.period, state.clock, period, start, end), encode)))
 
 
 async def read_track(context: Context, state: MatchState, period: PeriodName, start: float, end: float) -> Track | None:

@@ -1,16 +1,20 @@
-"""The events of the matches being looked at, decoded once. Events are only ever appended, so none goes stale."""
+"""Work that many clients would otherwise repeat."""
 
 import asyncio
+from collections.abc import Awaitable, Callable, Hashable
 from functools import lru_cache
 from typing import Any
 
 from ...streams.store import MatchState, StoreReader
 
 CACHED_MATCHES = 12
+CACHED_BODIES = 32
 _PAGE = 1000  # between pages, alerts get their turn on the event loop
 
 
 class EventCache:
+    """The events of the matches being looked at, decoded once. Events are only appended, so none goes stale."""
+
     def __init__(self, reader: StoreReader) -> None:
         self._reader = reader
         self._entry = lru_cache(CACHED_MATCHES)(lambda run: (asyncio.Lock(), []))
@@ -24,3 +28,17 @@ class EventCache:
                     break  # forgotten since `state` was read
                 events += page
         return events.copy()
+
+
+class BodyCache:
+    """The latest few response bodies. Of the clients that ask for one at once, only the first makes it."""
+
+    def __init__(self) -> None:
+        self._entry = lru_cache(CACHED_BODIES)(lambda key: (asyncio.Lock(), []))
+
+    async def read(self, key: Hashable, make: Callable[[], Awaitable[bytes]]) -> bytes:
+        lock, made = self._entry(key)
+        async with lock:
+            if not made:
+                made.append(await make())
+        return made[0]

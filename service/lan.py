@@ -3,6 +3,7 @@
 import os
 import secrets
 from hashlib import sha256
+from io import StringIO
 from pathlib import Path
 
 import click
@@ -31,6 +32,7 @@ def token_for(recording: Path) -> str:
 def print_invitation(url: str, token: str | None) -> None:
     link = link_with_token(url, token)
     click.echo(f"Scan this on the same network, or open {link}")
-    for row in segno.make(link, micro=False).matrix_iter(border=2):
-        # Coloured spaces need no particular font, encoding or terminal theme.
-        click.echo("".join(click.style("  ", bg="black" if dark else "bright_white") for dark in row), color=True)
+    drawing = StringIO()
+    segno.make(link, micro=False).terminal(drawing, border=2, compact=True)
+    for row in drawing.getvalue().splitlines():
+        click.secho(row, fg="bright_white", bg="black")  # whatever the terminal's theme

@@ -18,7 +18,9 @@ from ..models.match import PERIODS, SIDES, Match
 from ..processors.block import FPS
 from ..streams.replay import clocks_ms
 
-_COOL, _HOT = np.array([18, 48, 38]), np.array([255, 214, 74])
+_HEAT = [f"color(252) on color({cool})" for cool in (234, 22, 28)]
+_HEAT += [f"color(16) on color({hot})" for hot in (70, 112, 184, 227)]
+"""From the 256-colour palette, where a blend of two colours would be rounded to muddy ones."""
 
 
 class Terminal:
@@ -90,8 +92,6 @@ def _heatmap(title: str, cells: np.ndarray) -> Panel:
     text = Text(no_wrap=True)
     for row in cells:
         for value in row:
-            heat = value / (cells.max() or 1)
-            red, green, blue = (_COOL + (_HOT - _COOL) * heat).astype(int)
-            text.append(f"{value:3.0f} ", f"{'black' if heat > 0.5 else 'grey85'} on rgb({red},{green},{blue})")
+            text.append(f"{value:3.0f} ", _HEAT[round(value / (cells.max() or 1) * (len(_HEAT) - 1))])
         text.append("\n")
     return Panel(text[:-1], box.SQUARE, title=title, expand=False, padding=0)

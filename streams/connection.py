@@ -134,14 +134,18 @@ class RedisServer:
         """A client that connects on first use. `options` go to redis-py."""
         from redis.asyncio import Redis
 
-        tls = {"ssl_ca_certs": str(self.ca)} if self.ca else {}
-        defaults = {"password": self.password, "socket_connect_timeout": CONNECT_TIMEOUT_S, "socket_keepalive": True}
+        tls: dict[str, Any] = {"ssl_ca_certs": str(self.ca)} if self.ca else {}
+        defaults: dict[str, Any] = {
+            "password": self.password,
+            "socket_connect_timeout": CONNECT_TIMEOUT_S,
+            "socket_keepalive": True,
+        }
         return Redis.from_url(self.url, **defaults | tls | options)
 
     @asynccontextmanager
     async def connect(self, **options: Any) -> AsyncIterator["Redis"]:
-        """A client that has answered. Losing Redis inside the block raises ServerUnavailable too."""
-        from redis.exceptions import AuthenticationError, ConnectionError, TimeoutError
+        """A client that has answered. A failure of Redis inside the block raises ServerUnavailable too."""
+        from redis.exceptions import AuthenticationError, RedisError
 
         try:
             async with self.client(socket_timeout=CONNECT_TIMEOUT_S) as probe:
@@ -151,7 +155,7 @@ class RedisServer:
         except AuthenticationError:
             hint = "it refused the sign-in; check PITCHWIRE_REDIS_PASSWORD"
             raise ServerUnavailable(f"cannot use Redis at {self.address}: {hint}") from None
-        except (ConnectionError, TimeoutError) as error:
+        except RedisError as error:
             raise ServerUnavailable(f"cannot use Redis at {self.address}: {self._explain(error)}") from error
 
     def _explain(self, error: Exception) -> str:
@@ -160,7 +164,7 @@ class RedisServer:
             return f"its certificate is not trusted ({cause.verify_message}); check --redis-ca"
         if isinstance(cause, ConnectionRefusedError):
             return "nothing is listening there; start it (`make services`) or set --redis"
-        return f"{str(error).rstrip('.')}; check --redis, and whether it needs rediss://"
+        return f"{' '.join(str(error).split()).rstrip('.')}; check --redis, and whether it needs rediss://"
 
 
 @dataclass(frozen=True)
@@ -213,12 +217,12 @@ class Servers:
             await admin.start()
             existing = await admin.list_topics()
             missing = [topic for topic in wanted if topic.name not in existing]
-            outcomes = (await admin.create_topics(missing)).topic_errors if missing else []
+            response: Any = await admin.create_topics(missing) if missing else None
         except KafkaError as error:
             hint = "check --kafka-user, and the address that the broker advertises"
             raise ServerUnavailable(f"cannot use Kafka at {self.kafka.address}: {error}; {hint}") from error
         finally:
             await admin.close()
-        for name, code, *_ in outcomes:
+        for name, code, *_ in response.topic_errors if response else ():
             if for_code(code) not in (NoError, TopicAlreadyExistsError):
                 raise PitchwireError(f"Kafka would not create the topic {name}: {for_code(code).message}")

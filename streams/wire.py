@@ -125,7 +125,7 @@ def blocks(match_id: str, frames: Frames, size: int = MAX_FRAMES) -> Iterator[Fr
         part = frames[start : start + size]
         shown = ~np.isnan(part.xy).all(axis=(0, 2))
         if not shown.all():
-            players = tuple(part.players[column] for column in shown.nonzero()[0])
+            players = tuple(part.players[column] for column in np.flatnonzero(shown))
             part = replace(part, xy=part.xy[:, shown], players=players)
         yield FrameBlock(match_id, part)
 

@@ -30,6 +30,7 @@ class Recording:
 
     def __enter__(self) -> Self:
         with naming(self.path):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
             self._file = self.path.open("a+b")
             try:
                 self._check_start()

@@ -29,8 +29,7 @@ def demo(speed: float, leave: bool, host: str, port: int, token: str | None, set
 
     match, frames = demo_match()
     pace = "as fast as it goes" if speed == inf else f"at {speed:g} times real time"
-    click.echo(
-        f"{Captions(match).fixture}, 2019, {pace}.\nIt ended 4-0. SkillCorner tracked it from TV, which misses some play."
-    )
+    click.echo(f"{Captions(match).fixture}, 2019, {pace}.")
+    click.echo("It ended 4-0. SkillCorner tracked it from TV, which misses some of the play.")
     dashboard = Dashboard(host, port, token, or_any_port=not was_given("port"))
     asyncio.run(play([(match, frames)], speed, settings, dashboard, stay=not leave))

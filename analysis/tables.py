@@ -55,7 +55,7 @@ def _event_rows(folder: AnalysisFolder) -> Iterator[Row]:
     }
     verdicts = {event["highlight_id"]: event["status"] for event in folder.events if event["type"] == "verdict"}
     for event in folder.events:
-        row = fixture | event
+        row: Row = fixture | event
         if "team" in event:
             team = event["team"] if event["team"] in SIDES else None
             row.setdefault("team_id", team and team_ids[team])
@@ -63,7 +63,7 @@ def _event_rows(folder: AnalysisFolder) -> Iterator[Row]:
         if event["type"] == "highlight":
             row["status"] = verdicts.get(event["id"])
         if event["type"] == "phase":
-            row |= {f"{side}_threat": threat for side, threat in row.pop("threat").items()}
+            row |= {f"{side}_threat": threat for side, threat in event["threat"].items()}
         yield row
 
 

@@ -22,7 +22,7 @@ def write_cdf(match: Match, frames: Frames, folder: Path | str) -> Path:
     tracking = Path(folder) / "tracking.jsonl.gz"
     tracking.parent.mkdir(parents=True, exist_ok=True)
     tracking.with_name("meta.json").write_bytes(msgspec.json.format(encode_metadata(match, frames)))
-    with igzip.open(tracking, "wb") as file:
+    with igzip.IGzipFile(tracking, "wb", mtime=0) as file:  # undated, so the same match is the same bytes
         for start in range(0, len(frames), _FRAMES_AT_ONCE):
             file.write(b"".join(encode_lines(match, frames[start : start + _FRAMES_AT_ONCE])))
     return tracking

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from itertools import count
 from math import nan
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from kloppy import domain as kloppy
@@ -14,7 +14,7 @@ from kloppy.infra.serializers.tracking.metrica_epts.models import EPTSMetadata
 
 from ...models.errors import InputError
 from ...models.frames import ANONYMOUS, STATUS_ALIVE, STATUS_DEAD, STATUS_UNKNOWN, Frames
-from ...models.match import PERIODS, SIDES, Match, Period, Player, Team
+from ...models.match import PERIODS, SIDES, Match, Period, PeriodName, Player, Team
 from .columns import Columns, id_text
 from .metadata import epoch_ms, with_pitch
 
@@ -22,7 +22,7 @@ _STATUS = {kloppy.BallState.ALIVE: STATUS_ALIVE, kloppy.BallState.DEAD: STATUS_D
 # kloppy makes SkillCorner's ball state from who has possession, and Signality's from whether the clock runs.
 _NO_REAL_BALL_STATUS = (kloppy.Provider.SKILLCORNER, kloppy.Provider.SIGNALITY)
 # kloppy takes extra time to follow the pattern of the halves, but the ends are tossed for again.
-_HOME_DIRECTION = {
+_HOME_DIRECTION: dict[kloppy.Orientation, tuple[Literal[-1, 0, 1], ...]] = {
     kloppy.Orientation.HOME_AWAY: (1, -1, 0, 0, 0),
     kloppy.Orientation.AWAY_HOME: (-1, 1, 0, 0, 0),
     kloppy.Orientation.STATIC_HOME_AWAY: (1, 1, 1, 1, 0),
@@ -31,10 +31,10 @@ _HOME_DIRECTION = {
 _GOAL_HEIGHT_M = 2.44
 
 
-def from_dataset(dataset: object, pitch: tuple[float, float] | None = None) -> tuple[Match, Frames]:
-    if not isinstance(dataset, kloppy.TrackingDataset):
-        raise InputError(f"expected a file's path or a kloppy TrackingDataset, not {type(dataset).__name__}")
-    dataset = _with_fixed_ends_and_even_scale(dataset)
+def from_dataset(source: object, pitch: tuple[float, float] | None = None) -> tuple[Match, Frames]:
+    if not isinstance(source, kloppy.TrackingDataset):
+        raise InputError(f"expected a file's path or a kloppy TrackingDataset, not {type(source).__name__}")
+    dataset = _with_fixed_ends_and_even_scale(source)
     match = match_of(dataset.metadata, pitch)
     records = [frame for frame in dataset.records if _is_in_a_period(frame)]
     if not records:
@@ -67,7 +67,7 @@ def from_dataset(dataset: object, pitch: tuple[float, float] | None = None) -> t
 def match_of(metadata: kloppy.Metadata, pitch: tuple[float, float] | None = None) -> Match:
     """A period's `start_ms` is the zero of its frames' timestamps: in UTC, or on the provider's own clock."""
     directions = _HOME_DIRECTION.get(metadata.orientation, (0, 0, 0, 0, 0))
-    periods = {
+    periods: dict[PeriodName, Period] = {
         PERIODS[period.id - 1]: Period(directions[period.id - 1], _ms(period.start_timestamp))
         for period in metadata.periods
         if 1 <= period.id <= len(PERIODS)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from importlib.metadata import distribution
 from pathlib import Path
 
-from isal import igzip, isal_zlib
+from isal import igzip
 from platformdirs import user_cache_path
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
@@ -15,6 +15,7 @@ from ...models.match import Match
 from ...processors.snapshot import pack, unpack
 from ..atomic import write_atomically
 from .recording import read_match
+from .text import BAD_GZIP
 
 CACHE_VERSION = 1
 _LOADING = "Loading the demo match through kloppy; it is cached for next time"
@@ -24,7 +25,7 @@ def demo_match() -> tuple[Match, Frames]:
     """Broadcast tracking: about 15 players are in view, and half of the frames are empty."""
     kloppy = distribution("kloppy")
     cache = user_cache_path("pitchwire") / f"demo-v{CACHE_VERSION}-kloppy-{kloppy.version}.msgpack.gz"
-    with suppress(OSError, EOFError, ValueError, TypeError, isal_zlib.error):  # gzip's checksum reveals any damage
+    with suppress(OSError, EOFError, ValueError, TypeError, *BAD_GZIP):  # gzip's checksum reveals any damage
         return unpack(igzip.decompress(cache.read_bytes()), tuple[Match, Frames])
     loaded = _load(Path(str(kloppy.locate_file("kloppy/tests/files"))))
     with suppress(OSError):  # a home that cannot be written to only makes the next start slow

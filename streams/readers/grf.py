@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta, Struct, structs
 
 from ...models.errors import InputError
-from ...models.frames import STATUS_DEAD, STATUS_UNKNOWN, Frames
+from ...models.frames import STATUS_UNKNOWN, Frames
 from ...models.match import SIDES, Period
 from .columns import floats
 from .metadata import Metadata
@@ -27,7 +27,6 @@ class _Observation(Struct, gc=False):
     right_team: _Team
     left_team_active: list[bool] = []
     right_team_active: list[bool] = []
-    game_mode: int = 0
     steps_left: Annotated[int, Meta(ge=-(2**31), le=2**31)] | None = None
 
     def positions(self) -> list[float | None]:
@@ -44,14 +43,13 @@ _DECODER = JsonDecoder(_Observation)
 
 
 def read_grf(path: Path, metadata: Metadata) -> tuple[Metadata, Frames]:
-    countdown, dead, balls, positions = [], [], [], []
+    countdown, balls, positions = [], [], []
     for batch in json_lines(path, _DECODER):
         for index, step in enumerate(batch.records):
             steps_left = -len(countdown) if step.steps_left is None else step.steps_left
             if countdown and steps_left > countdown[-1]:
                 raise InputError(f"line {batch.line_of(index)}: a second episode starts here; a file holds one")
             countdown.append(steps_left)
-            dead.append(step.game_mode != 0)
             balls += step.ball
             positions += step.positions()
     if not countdown:
@@ -60,13 +58,13 @@ def read_grf(path: Path, metadata: Metadata) -> tuple[Metadata, Frames]:
     scale = (np.array([match.pitch_length, match.pitch_width]) / 2 / _CORNER).astype(np.float32)
     ball, xy = floats(balls).reshape(-1, 3), floats(positions).reshape(len(frame_id), -1, 2)
     ball[:, :2] *= scale
-    present = (~np.isnan(xy[..., 0])).any(0).nonzero()[0]
+    present = np.flatnonzero(~np.isnan(xy[..., 0]).all(0))
     frames = Frames(
         frame_id=frame_id,
         time_ms=frame_id * STEP_MS,
         period=np.zeros(len(frame_id), np.int8),
-        # The game stays in its normal mode after a goal, so that mode does not mean that the ball is in play.
-        ball_status=np.where(dead, STATUS_DEAD, STATUS_UNKNOWN).astype(np.int8),
+        # `game_mode` is no ball status: it stays normal from a goal through the kick-off.
+        ball_status=np.full(len(frame_id), STATUS_UNKNOWN, np.int8),
         ball=ball,
         xy=xy[:, present] * scale,
         players=tuple(

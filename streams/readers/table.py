@@ -49,7 +49,9 @@ def _frames_in_order(table: Table, fps: float | None) -> tuple[np.ndarray, np.nd
     if not (clock or (fps and numbered)):
         raise InputError("the table needs a time or timestamp column, or else a frame_id column and --fps")
     filled = np.zeros(len(table.columns["x"]), bool)
-    for codes, texts in (cells.labels(table, name) for name in ("frame_id", clock or "", "team", "player_id")):
+    for codes, texts in (
+        cells.labels(table, name) for name in ("frame_id" if numbered else clock or "", "team", "player_id")
+    ):
         filled |= np.array([*map(bool, texts)])[codes]
     rows = filled.nonzero()[0]
     if not len(rows):

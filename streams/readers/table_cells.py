@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+from pyarrow import compute
 
 from ...models.errors import InputError
 from ...models.frames import STATUS_ALIVE, STATUS_DEAD, STATUS_UNKNOWN
@@ -16,6 +16,8 @@ from .columns import id_text
 from .metadata import NO_PERIOD, epoch_ms
 from .options import letters
 from .table_files import Table
+
+pc: Any = compute  # its functions are made at import, out of a type checker's sight
 
 _EMPTY = ("", "nan", "na", "n/a", "#n/a", "null", "none", "nat", "<na>", "-")
 _NUMBER = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
@@ -66,12 +68,10 @@ def numbers(table: Table, name: str) -> np.ndarray:
     try:
         return column.cast(pa.float32(), safe=False).to_numpy()
     except pa.ArrowInvalid:
-        cells = _call("utf8_lower", pc.utf8_trim(column.cast(pa.string()), " \t\xa0\"'"))
+        cells = pc.utf8_lower(pc.utf8_trim(column.cast(pa.string()), " \t\xa0\"'"))
     except pa.ArrowException as error:
         raise InputError(f"the {name} column holds {column.type}, not numbers") from error
-    cells = _call(
-        "if_else", pc.is_in(cells, pa.array(_EMPTY)), None, pc.replace_substring(cells, "\N{MINUS SIGN}", "-")
-    )
+    cells = pc.if_else(pc.is_in(cells, pa.array(_EMPTY)), None, pc.replace_substring(cells, "\N{MINUS SIGN}", "-"))
     first_with = [pc.index(pc.match_substring(cells, mark), True).as_py() for mark in ",."]
     if min(first_with) >= 0:
         row = max(first_with)
@@ -120,7 +120,3 @@ def _text(cell: object) -> str:
     """A spreadsheet or pandas writes the id 7 as 7.0 once its column has an empty cell."""
     text = id_text(cell.total_seconds() if isinstance(cell, timedelta) else cell).strip('"').strip()
     return "" if text.lower() in _EMPTY else whole[1] if (whole := re.fullmatch(r"(-?\d+)[.,]0+", text)) else text
-
-
-def _call(function: str, *arguments: Any) -> Any:
-    return pc.call_function(function, arguments)

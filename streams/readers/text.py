@@ -18,6 +18,8 @@ MAX_METADATA_BYTES = 16 << 20
 _BATCH_BYTES = 1 << 18  # small enough for a batch's objects to stay in the CPU's cache
 _GZIP_MAGIC = b"\x1f\x8b"
 
+BAD_GZIP = (igzip.BadGzipFile, cast(type[Exception], isal_zlib.error))
+
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
@@ -31,7 +33,7 @@ def naming(path: Path | str) -> Iterator[None]:
         raise InputError(f"{path}: {' '.join(str(error).split())}") from error
     except EOFError as error:
         raise InputError(f"{path}: the compressed data ends early, so the file is incomplete") from error
-    except (igzip.BadGzipFile, isal_zlib.error) as error:
+    except BAD_GZIP as error:
         raise InputError(f"{path}: the compressed data is damaged: {error}") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: this is not UTF-8 text; save it as UTF-8") from error
@@ -57,7 +59,8 @@ class JsonDecoder(Generic[T]):
     """Typed JSON as real feeds write it: with a byte-order mark, numbers in quotes, and NaN."""
 
     def __init__(self, kind: type[T]) -> None:
-        self._kind, self.strict_json = kind, msgspec.json.Decoder(kind, strict=False)
+        self._kind = kind
+        self.strict_json: msgspec.json.Decoder[T] = msgspec.json.Decoder(kind, strict=False)
 
     def decode(self, data: bytes | str) -> T:
         try:

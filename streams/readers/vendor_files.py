@@ -17,6 +17,7 @@ from .options import OPEN_DATA, Source, choose
 from .text import naming, open_bytes, warn_cut_short
 from .vendors import VENDORS, Files, Vendor, load_hawkeye, load_open_match
 
+_END_OF_ZERO = re.compile(rb"""(EndFrame(?:Idx)?["':=>\s]+)0\b""", re.IGNORECASE)
 _LINES_TO_START = 4
 """Some loaders need a few good lines, to work out the frame rate."""
 
@@ -38,8 +39,12 @@ def load_metadata(source: Source) -> Metadata:
     files = _files(source, vendor, b"\n")
     with _quickly_and_quietly():
         loaded = _attempt(lambda: vendor.load(files))
+        if before_kick_off := isinstance(loaded, IndexError):  # kloppy needs a period whose bounds are not both 0
+            loaded = _attempt(lambda: vendor.load(files._replace(meta=_END_OF_ZERO.sub(rb"\g<1>1", files.meta))))
     if isinstance(loaded, Exception):
         raise InputError(f"{source.meta_file()}: not {vendor.label} metadata ({_cause(loaded)}); check --provider")
+    if before_kick_off:
+        loaded.metadata.periods = []
     return loaded.metadata
 
 

@@ -45,8 +45,8 @@ def _sportec(files: Files) -> TrackingDataset:
 
 
 def _second_spectrum(files: Files) -> TrackingDataset:
-    meta, tracking, *rosters = map(BytesIO, (files.meta, files.tracking, *files.extra))
-    return secondspectrum.load(meta, tracking, *rosters[:1], coordinates="secondspectrum", only_alive=False)
+    meta, tracking, roster = BytesIO(files.meta), BytesIO(files.tracking), next(map(BytesIO, files.extra), None)
+    return secondspectrum.load(meta, tracking, roster, coordinates="secondspectrum", only_alive=False)
 
 
 def _skillcorner(files: Files) -> TrackingDataset:

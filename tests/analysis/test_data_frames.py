@@ -37,7 +37,8 @@ def test_each_event_is_a_row_in_the_table_of_its_type(season):
 def test_events_carry_their_teams_id_and_direction(season):
     passes = load_tables(season / "full")["pass"]
     assert set(zip(passes.period, passes.team_id, passes.direction, strict=True)) == {
-        ("first_half", "reds", 1), ("first_half", "blues", -1), ("second_half", "reds", -1), ("second_half", "blues", 1),
+        ("first_half", "reds", 1), ("first_half", "blues", -1),
+        ("second_half", "reds", -1), ("second_half", "blues", 1),
     }  # fmt: skip
 
 

@@ -28,10 +28,9 @@ def test_the_left_team_is_home_and_y_is_turned_up(tmp_path):
     np.testing.assert_allclose(frames.ball[0], [10.5, -8.0952, 0.5], atol=1e-4)
 
 
-def test_a_player_sent_off_is_gone_and_a_set_piece_is_dead_play(tmp_path):
-    _, frames = read(tmp_path, observation(9), observation(8, right_team_active=[True, False], game_mode=3))
+def test_a_player_sent_off_is_gone(tmp_path):
+    _, frames = read(tmp_path, observation(9), observation(8, right_team_active=[True, False]))
     assert np.argwhere(np.isnan(frames.xy[..., 0])).tolist() == [[1, 3]]
-    assert frames.ball_status.tolist() == [-1, 0]
 
 
 def test_a_second_episode_is_refused(tmp_path):

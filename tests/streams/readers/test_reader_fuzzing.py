@@ -16,7 +16,7 @@ from support.vendor_lines import tracab_lines, tracab_meta
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 MATCH, FRAMES = synthetic_match(1, fps=3)
-OBSERVATION = {"ball": [0, 0, 0], "left_team": [[-1, 0]], "right_team": [[1, 0]], "game_mode": 0, "steps_left": 9}
+OBSERVATION = {"ball": [0, 0, 0], "left_team": [[-1, 0]], "right_team": [[1, 0]], "steps_left": 9}
 
 odd_values = st.sampled_from(
     [2**63, -(2**62), 1e308, "", "NaN", "inf", "1e400", "0001-01-01T00:00:00+23:00", "9999-12-31T23:59:59Z", "\ud800"]

@@ -13,7 +13,7 @@ from .block import FPS, Context, Moment
 from .lineup import LASTING_S, NOBODY, UNNAMED, Lineup
 from .shapes import IN_POSSESSION, NEITHER, OUT_OF_POSSESSION, ShapeTotals
 
-MAX_SAMPLE_S = 5.0
+MAX_SAMPLE_S = 3.0
 """The most play that one frame of a sparse feed stands for."""
 DEAD_BALL_WEIGHT = 0.05
 """Little, but enough to learn from a feed on which play is never recognised."""
@@ -76,7 +76,7 @@ class FormationLog(Struct):
         self.cast = _by_id(context, held | {self.keeper: GOALKEEPER})
         if renamed:
             self.changes.append(FormationChange(*when, lineup.name, self.cast))
-            self.tenures = {}
+            self.tenures = {who: Tenure(role, lineup.played_s, role) for who, role in held.items()}
         if lineup.named and len(former := self._lasting_moves(held)) > 1:
             swap = RoleSwap(*when, _by_id(context, former), _by_id(context, {who: held[who] for who in former}))
             self.swaps = [*self.swaps, swap][-MAX_SWAPS:]

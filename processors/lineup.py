@@ -27,11 +27,13 @@ from ..models.frames import MAX_PLAYERS
 # Times are seconds of play.
 PLAYER_MEMORY_S = 240.0
 FORMATION_MEMORY_S = 900.0
-TEMPLATE_WEIGHT_S = 3.0
+TEMPLATE_WEIGHT_S = 10.0
 ABSENCE_S = 90.0
 FIRST_NAMED_S = 120.0
 LASTING_S = 120.0
 BETTER_FIT, PLAINLY_BETTER_FIT = 0.01, 0.12
+MOVE_M, MIN_MOVE_S = 22.0, 20.0
+"""A player who has been this far from their habit starts a new one. Wingers who swap would else meet in the middle."""
 
 # Costs are square metres.
 INCUMBENT_BONUS = 12.0
@@ -122,8 +124,10 @@ class Lineup(Struct):
         self.habits = {who: habit for who, habit in self.habits.items() if self.played_s - habit.seen_s < ABSENCE_S}
         for who, habit in self.habits.items():
             x, y, weight = lately.get(who, (0.0, 0.0, 0.0))
-            habit.total = (habit.total[0] * decay + x, habit.total[1] * decay + y)
-            habit.weight = habit.weight * decay + weight
+            moved = weight >= MIN_MOVE_S and habit.weight and abs(complex(x, y) / weight - habit.spot) > MOVE_M
+            kept = 0.0 if moved else decay
+            habit.total = (habit.total[0] * kept + x, habit.total[1] * kept + y)
+            habit.weight = habit.weight * kept + weight
 
     def _choose_holders(self) -> None:
         habits = self.habits

@@ -13,10 +13,10 @@ from .rows import anonymous, attack_signs, until_tick
 
 FULL_TEAM = 11
 
-METADATA_VOTE_M = 4.0
-MAX_VOTE_M = 20.0
-MAX_LEAD_M = 200.0
-"""Ten seconds of clear evidence turn the direction round."""
+CLEAR_M = 25.0
+"""Evidence of this size is one whole vote. Less counts by its square, as corners make small differences misleading."""
+METADATA_VOTE = 0.02
+MAX_LEAD = 10.0
 MIN_PLAYERS_TO_VOTE = 4
 MIN_PLAYERS_TO_VOTE_ALONE = 9
 
@@ -26,12 +26,14 @@ KEEPER_GAP_M = 9.0
 KEEPER_BALL_CLEARANCE_M = 10.0
 """Defenders drop as deep to fetch the ball."""
 VOTES_TO_KEEP_GOAL = 3
-MAX_KEEPER_VOTES = 60
+MIN_KEEPER_VOTES, MAX_KEEPER_VOTES = -30, 60
+DEFENDER_RANGE_M = 35.0
+"""A team's rearmost player in view who is farther out than this is a defender."""
 OUT_OF_SIGHT_M = 1000.0
 
 
 class OrientState(Struct):
-    lead_m: float | None = None
+    lead: float | None = None
     """Positive when the home team attacks +x. None before a period's first block."""
     direction: int = 0
     keeper_votes: list[dict[int, int]] = field(default_factory=lambda: [{}, {}])
@@ -47,34 +49,36 @@ class Orient(Processor):
         direction = self._vote_on_direction(block)
         block.direction = until_tick(block, direction)
         block.goalkeeper = until_tick(block, self._vote_on_keepers(block, direction))
-        if (nameless := anonymous(block)) is not None:
+        if (nameless := anonymous(block.roster, block.who)) is not None:
             self._find_anonymous_keepers(block, nameless)
 
     def end_period(self, end: PeriodEnd) -> None:
-        self.state.lead_m = None
+        self.state.lead = None
         for votes in self.state.keeper_votes:
             votes.update({who: min(count, 2 * VOTES_TO_KEEP_GOAL) for who, count in votes.items()})
 
     def _vote_on_direction(self, block: Block) -> np.ndarray:
         """Goalkeepers and the offside law keep a team's rearmost and foremost players behind their opponents'."""
         state, x = self.state, block.x[block.ticks]
-        if state.lead_m is None:
+        if state.lead is None:
             state.direction = self.match.period(block.period).direction
-            state.lead_m = state.direction * METADATA_VOTE_M
+            state.lead = state.direction * METADATA_VOTE
         seen = np.add.reduce(x == x, 2).tolist()
         ends = (np.fmin.reduce(x, 2) + np.fmax.reduce(x, 2)).tolist()
-        lead, direction, directions = state.lead_m, state.direction, []
-        for (home, away), (home_ends, away_ends) in zip(seen, ends, strict=True):
-            vote = 0.0
-            if home >= MIN_PLAYERS_TO_VOTE <= away:
-                vote = away_ends - home_ends
+        lead, direction, directions = state.lead, state.direction, []
+        for tick, ((home, away), (home_ends, away_ends)) in enumerate(zip(seen, ends, strict=True)):
+            evidence = 0.0
+            if min(home, away) >= MIN_PLAYERS_TO_VOTE:
+                evidence = away_ends - home_ends
             elif home + away >= MIN_PLAYERS_TO_VOTE_ALONE and not (home and away):
-                vote = -home_ends if home else away_ends
-            lead = _limit(lead + _limit(vote, MAX_VOTE_M), MAX_LEAD_M)
+                # One team alone: the goalkeeper pulls the middle of its ends behind its centroid.
+                twice_centroid = 2 * float(np.nansum(x[tick])) / (home + away)
+                evidence = twice_centroid - home_ends if home else away_ends - twice_centroid
+            lead = _limit(lead + _limit(evidence * abs(evidence) / CLEAR_M**2, 1), MAX_LEAD)
             if lead:
                 direction = 1 if lead > 0 else -1
             directions.append(direction)
-        state.lead_m, state.direction = lead, direction
+        state.lead, state.direction = lead, direction
         return np.array(directions, np.int8)
 
     def _vote_on_keepers(self, block: Block, direction: np.ndarray) -> np.ndarray:
@@ -92,8 +96,9 @@ class Orient(Processor):
         rows, sides = np.indices(rearmost.shape, sparse=True)
         elected = block.goalkeeper
         named = (elected >= 0) & ~nameless[rows, sides, elected]
-        stand_in = np.where((support > 0) & nameless[rows, sides, rearmost], rearmost, -1)
-        block.goalkeeper = np.where(named, elected, stand_in).astype(np.int8)
+        in_view = ~np.isnan(block.x[rows, sides, elected])
+        stands_in = (support > 0) & nameless[rows, sides, rearmost] & ~(named & in_view)
+        block.goalkeeper = np.where(stands_in, rearmost, np.where(named, elected, -1)).astype(np.int8)
 
     def _rearmost_players(
         self, block: Block, rows: np.ndarray | slice, direction: np.ndarray
@@ -112,20 +117,22 @@ class Orient(Processor):
 
 
 def _elect_keeper(votes: dict[int, int], who: list[int], from_goal: list[float], rearmost: int, support: int) -> int:
-    """Count one tick's votes. Returns the seat of the best-supported candidate in view, or -1."""
+    """Count one tick's votes. Returns the seat of the best-supported candidate, one in view if any, or -1."""
+    count = votes.get(who[rearmost], 0)
     if support:
-        votes[who[rearmost]] = min(votes.get(who[rearmost], 0) + support, MAX_KEEPER_VOTES)
-    elected, most = -1, VOTES_TO_KEEP_GOAL - 1
-    for candidate, count in list(votes.items()):
-        if candidate not in who or from_goal[seat := who.index(candidate)] == OUT_OF_SIGHT_M:
-            continue
-        if from_goal[seat] > from_goal[rearmost] + KEEPER_GAP_M / 2:
-            votes[candidate] = count = count - 1
-            if not count:
-                del votes[candidate]
-        if count > most:
-            elected, most = seat, count
-    return elected
+        votes[who[rearmost]] = min(count + support, MAX_KEEPER_VOTES)
+    elif count <= 0 and DEFENDER_RANGE_M < from_goal[rearmost] < OUT_OF_SIGHT_M:
+        votes[who[rearmost]] = max(count - 1, MIN_KEEPER_VOTES)
+    standing = []
+    for candidate, count in votes.items():
+        if count > 0 and candidate in who:
+            seat = who.index(candidate)
+            in_view = from_goal[seat] < OUT_OF_SIGHT_M
+            if in_view and from_goal[seat] > from_goal[rearmost] + KEEPER_GAP_M / 2:
+                votes[candidate] = count = count - 1
+            if count >= VOTES_TO_KEEP_GOAL:
+                standing.append((in_view, count, seat))
+    return max(standing)[-1] if standing else -1
 
 
 def _limit(value: float, bound: float) -> float:

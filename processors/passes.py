@@ -15,12 +15,13 @@ from ..models.frames import STATUS_ALIVE, STATUS_UNKNOWN
 from ..models.match import SIDES, Match
 from .block import FPS, SEATS, Block, Context, Moment, PeriodEnd
 from .protocol import Processor, Settings
-from .rows import Lookback, carry_forward
+from .rows import Lookback, anonymous, carry_forward
 from .touches import TOUCH_LAG
 
 MIN_PASS_M = 1.0
 MIN_LOST_PASS_M = 4.0
 """Losing the ball over a shorter way is a tackle or a heavy touch."""
+DRIBBLE_MPS = 6.0
 OUT_M = 1.0
 """Tracking error can put a ball in play this far over a line."""
 NEAR_LINE_M = 2.0
@@ -90,7 +91,10 @@ class Passes(Processor):
         switches = live[:n] != np.concatenate([[state.live], live[: n - 1]])
 
         toucher = np.where(block.touch >= 0, who[np.arange(n), block.touch], -1)
-        for row in _turning_points(toucher, switches | lost).tolist():
+        singular = switches | lost
+        if (nameless := anonymous(block.roster, toucher)) is not None:
+            singular |= nameless
+        for row in _turning_points(toucher, singular).tolist():
             at = Moment(step.item(row), frame_id.item(row), time_ms.item(row))
             if lost[row] or (state.live and not live[row]):
                 last_seen = row if seen[row] and not lost[row] else seen_row[row]
@@ -173,20 +177,21 @@ class Passes(Processor):
         )
 
 
-def _turning_points(toucher: np.ndarray, breaks: np.ndarray) -> np.ndarray:
-    """The breaks, and the first and last of each run of one player's touches. The rows between change nothing."""
-    rows = np.flatnonzero((toucher >= 0) | breaks)
-    runs = np.where(breaks[rows], -2 - rows, toucher[rows])
+def _turning_points(toucher: np.ndarray, singular: np.ndarray) -> np.ndarray:
+    """The singular rows, and both ends of each run of one player's touches. The rows between change nothing."""
+    rows = np.flatnonzero((toucher >= 0) | singular)
+    runs = np.where(singular[rows], -2 - rows, toucher[rows])
     matters = np.ones(len(rows), bool)
     matters[1:-1] = (runs[1:-1] != runs[:-2]) | (runs[1:-1] != runs[2:])
     return rows[matters]
 
 
 def _same_player(context: Context, last: Touch, touch: Touch) -> bool:
-    if last.who == touch.who:
-        return True
-    anonymous = context.player_id(last.who) is None or context.player_id(touch.who) is None
-    return anonymous and last.side == touch.side and _distance(last, touch) < MIN_LOST_PASS_M
+    """Without identities, team-mates are told apart by the ball having gone farther and faster than in a dribble."""
+    if context.player_id(last.who) is not None and context.player_id(touch.who) is not None:
+        return last.who == touch.who
+    dribble_m = max(MIN_LOST_PASS_M, DRIBBLE_MPS * (touch.at.step - last.at.step) / FPS)
+    return last.side == touch.side and _distance(last, touch) < dribble_m
 
 
 def _just_before(at: Moment, handovers: list[Handover]) -> list[Handover]:

@@ -30,7 +30,7 @@ class Sightings(NamedTuple):
 def sightings(block: Block, match: Match) -> Sightings:
     """Of too many players, those off the pitch drop out first, then the anonymous, then the latest to arrive."""
     who, keeper, signs = block.who, block.goalkeeper[..., None], attack_signs(block.direction)[..., None]
-    if (nameless := anonymous(block)) is not None:
+    if (nameless := anonymous(block.roster, block.who)) is not None:
         who = np.where(nameless, np.int16(UNNAMED), who)
     outside = np.maximum(np.abs(block.x) - match.pitch_length / 2, np.abs(block.y) - match.pitch_width / 2)
     rank = np.where(keeper == _SEATS, np.nan, np.maximum(outside, 0) * _RANK_PER_METRE + who)
@@ -51,8 +51,10 @@ class Placement:
     def __init__(self, lineups: Sequence[Lineup]) -> None:
         means = _on_grid(np.array([lineup.means for lineup in lineups]))
         self._roles = np.array([lineup.roles for lineup in lineups], np.int8)
-        # A squared distance to a slot is (x, y, 1) times these, plus what is the same for every slot.
-        self._coefficients = np.stack([-2 * means.real, -2 * means.imag, squared_length(means)], 1)
+        # The squared distance from (x, y) to each slot is (x, y, 1, x² + y²) times these.
+        self._coefficients = np.stack(
+            [-2 * means.real, -2 * means.imag, squared_length(means), np.ones(means.shape)], 1
+        )
         self._slot, self._usual = np.full(UNNAMED + 2, NOBODY), np.zeros(UNNAMED + 2, np.complex64)
         for side, lineup in enumerate(lineups):
             self._coefficients[side, 2, lineup.spare] += VACANCY_COST
@@ -68,8 +70,13 @@ class Placement:
             return np.zeros(who.shape, np.intp), np.zeros(count.shape, complex)
         centre = _on_grid(np.add.reduce(position - self._usual.take(who), 2, keepdims=True) / np.maximum(count, 1))
 
-        offset, terms = (position - centre) * present, np.empty((*who.shape, 3))
-        terms[..., 0], terms[..., 1], terms[..., 2] = offset.real, offset.imag, present
+        offset, terms = (position - centre) * present, np.empty((*who.shape, 4))
+        terms[..., 0], terms[..., 1], terms[..., 2], terms[..., 3] = (
+            offset.real,
+            offset.imag,
+            present,
+            squared_length(offset),
+        )
         costs = terms @ self._coefficients  # exact in any order, as both are on the grid
         bonus = (own != NOBODY) * (HOLDER_BONUS + HOLDER_BONUS_PER_UNSEEN * (OUTFIELD - count))
         costs.ravel()[np.arange(0, costs.size, OUTFIELD) + np.maximum(own, 0).ravel()] -= bonus.ravel()

@@ -63,7 +63,7 @@ def _carriers(block: Block, around: Surroundings, toucher: np.ndarray) -> np.nda
     side = np.where(isolated, around.distance[rows].argmin(1), side)
     seat, distance = around.seat[rows, side], around.distance[rows, side]
     same_player = seat == toucher
-    if (nameless := anonymous(block)) is not None:
+    if (nameless := anonymous(block.roster, block.who)) is not None:
         same_player |= nameless.reshape(len(block), -1)[np.arange(len(block)), seat] & (toucher >= 0)
     stays = same_player & (distance < around.distance[rows - 1, side] + ESCAPE_M)
     return np.where((isolated | stays) & (distance < CONTROL_M) & around.low[rows], seat, np.int8(-1))

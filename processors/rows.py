@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from ..models.frames import ANONYMOUS
+from ..models.frames import ANONYMOUS, PlayerKey
 from .block import Block
 
 _SIDE_SIGN = np.array([1, -1], np.float32)
@@ -14,10 +14,10 @@ def until_tick(block: Block, values: np.ndarray) -> np.ndarray:
     return values[block.ticks.searchsorted(np.arange(len(block)))]
 
 
-def anonymous(block: Block) -> np.ndarray | None:
-    """Which seats hold a player with no identity, by frame, side and seat. None if the match has had none."""
-    nameless = [name.startswith(ANONYMOUS) for _, name in block.roster]
-    return np.array([*nameless, False])[block.who] if any(nameless) else None
+def anonymous(roster: list[PlayerKey], who: np.ndarray) -> np.ndarray | None:
+    """Which indices into the roster are players with no identity. None if the match has had none."""
+    nameless = [name.startswith(ANONYMOUS) for _, name in roster]
+    return np.array([*nameless, False])[who] if any(nameless) else None
 
 
 def carry_forward(values: np.ndarray, known: np.ndarray, before: int) -> np.ndarray:

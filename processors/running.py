@@ -40,7 +40,7 @@ class Running(Struct):
         speed = np.sqrt(dx * dx + dy * dy) * (FPS / SMOOTHING_STEPS)
         measured = (speed < MAX_SPEED_MPS) & (block.who == who[then])
         measured[block.step - step[then] != SMOOTHING_STEPS] = False
-        if (nameless := anonymous(block)) is not None:
+        if (nameless := anonymous(block.roster, block.who)) is not None:
             measured &= ~nameless
         runners = block.who[measured].astype(np.intp)
         self.frames = tally(self.frames, runners)

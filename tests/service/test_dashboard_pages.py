@@ -252,6 +252,21 @@ async def test_the_desk_reconnects_by_itself_and_misses_nothing(page, redis_serv
             await expect(page.locator("#outage")).to_be_hidden()
 
 
+async def test_the_bench_says_when_redis_is_away_and_recovers(page, own_redis, recording):
+    match, frames = recording
+    async with site(own_redis.url) as web:
+        async with Feed(RedisServer(own_redis.url).client(), web.namespace) as feed:
+            await feed.play(match, frames[:100])
+        await page.goto(match_page(web.url, "m"))
+        await expect(page.locator(".stat").first).to_be_visible()
+        await asyncio.to_thread(own_redis.stop)
+        await expect(page.locator("#outage")).to_contain_text("Redis is not answering")
+        await page.get_by_role("tab", name="Heatmaps").click()
+        await asyncio.to_thread(own_redis.start)
+        await expect(page.locator("#view .cell").first).to_be_attached()
+        await expect(page.locator("#outage")).to_be_hidden()
+
+
 async def test_a_browser_signs_in_from_a_link_or_by_typing_the_token(page, archive, redis_server):
     async with site(redis_server.url, archive.namespace, token="a+b&c") as web:
         await page.goto(link_with_token(match_page(web.url, "ball"), "a+b&c"))

@@ -1,13 +1,16 @@
 """Server-Sent Events on a real Redis: nothing lost, nothing repeated, nobody held up."""
 
 import asyncio
+import re
 import socket
+import sys
 from contextlib import AsyncExitStack
 from urllib.parse import urlsplit
 
 import pytest
 
 from pitchwire.service.web import hub
+from support.data import ROOT
 from support.web import site
 
 ONE_MATCH, ALL_MATCHES = "/api/matches/a/stream", "/api/stream"
@@ -178,3 +181,18 @@ async def test_the_server_stops_quietly_though_a_client_has_stopped_reading(redi
             stalled.sendall(f"GET {ONE_MATCH} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
             assert (await asyncio.to_thread(stalled.recv, 12)) == b"HTTP/1.1 200"
     assert caplog.text == ""
+
+
+async def test_the_example_in_the_docs_prints_a_goal(web):
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(encoding="utf-8"), re.DOTALL)
+    example = example.replace("http://localhost:8000/", web.url)
+    script = await asyncio.create_subprocess_exec(sys.executable, "-uc", example, stdout=asyncio.subprocess.PIPE)
+    printed = asyncio.create_task(script.stdout.readline())
+    try:
+        while not printed.done():
+            await web.scribe.add("a", {"type": "highlight", "kind": "chance"}, {"type": "highlight", "kind": "goal"})
+            await asyncio.sleep(0.1)
+    finally:
+        script.kill()
+        await script.wait()
+    assert b"'kind': 'goal'" in printed.result()

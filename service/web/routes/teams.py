@@ -95,7 +95,7 @@ async def get_statistics(context: Shared, state: StoredMatch, span: SpanQuery = 
     """Team figures, effective playing time, and each player's running."""
     summary = await context.summary(state, "statistics", "chances", "playing_time", "players", "roles")
     unknown, roles = dict.fromkeys(TeamStatistics.__struct_fields__), summary["roles"]
-    teams = {
+    teams: dict[Side, TeamFigures] = {
         side: TeamFigures(
             **unknown | summary["statistics"][side].get(span, {}), chances=sum(_within(span, summary["chances"][side]))
         )

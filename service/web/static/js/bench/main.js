@@ -51,12 +51,10 @@ function start(record) {
   });
 
   playhead.update(record.overview);
-  if (Object.hasOwn(playhead.periods, asked.get("period")))
-    playhead.seek(asked.get("period"), Number(asked.get("clock")) || 0);
-  else if (record.overview.status === "live") playhead.goLive();
-  else playhead.seek(Object.keys(playhead.periods)[0], 0);
+  placePlayhead(playhead, record);
 
   return (overview) => {
+    if (overview.period !== record.overview.period) refreshSquads(record);
     record.overview = overview;
     playhead.update(overview);
     drawHeader(overview);
@@ -64,6 +62,21 @@ function start(record) {
     list.draw();
     panel.update();
   };
+}
+
+/** A live feed often names its players only at kick-off. If this fails, the pitch shows their ids' digits. */
+const refreshSquads = (record) =>
+  get(matchPath(id)).then(
+    ({ home, away }) => Object.assign(record.match, { home, away }),
+    () => {},
+  );
+
+/** At the moment that the link names, or live, or for a match that is over at its first play. */
+function placePlayhead(playhead, record) {
+  const [period, firstPlay] = [asked.get("period"), record.phases.find((phase) => phase.in_play)];
+  if (Object.hasOwn(playhead.periods, period)) playhead.seek(period, Number(asked.get("clock")) || 0);
+  else if (!playhead.final) playhead.goLive();
+  else playhead.seek(firstPlay?.period ?? Object.keys(playhead.periods)[0], firstPlay?.end_clock ?? 0);
 }
 
 let record = null;

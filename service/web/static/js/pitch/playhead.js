@@ -5,7 +5,7 @@
 
 const LAG_S = 1.6; // of wall time
 const PACE_WINDOW_S = 6;
-const MAX_PACE = 20;
+const MAX_PACE = 60;
 const SKIP_EVERY_S = 1.5;
 const LONGEST_STEP_S = 0.5; // a tab in the background gets no refreshes, and should not play on unseen
 

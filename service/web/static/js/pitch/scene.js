@@ -43,6 +43,7 @@ export class Scene {
         "crowded",
         everyone.some((other) => coversLabel(other, player)),
       );
+      setText(marker.querySelector(".shirt"), shirt(this.match, player.team, player.id));
       setText(marker.lastChild, player.role ?? "");
     }
     this.#drawBall(frame?.ball, recentFrames);
@@ -71,13 +72,13 @@ export class Scene {
     this.#ball.setAttribute("transform", `translate(${ball.x.toFixed(2)} ${-ball.y.toFixed(2)}) scale(${nearer})`);
   }
 
-  #addMarker(key, { team, id }) {
+  #addMarker(key, { team }) {
     const marker = s(
       `g.player.${team}`,
       {},
       s("circle.halo", { r: RADIUS + 0.95 }),
       token(team, RADIUS),
-      s("text.shirt", { y: 0.65 }, shirt(this.match, team, id)),
+      s("text.shirt", { y: 0.65 }),
       s("text.role", { y: RADIUS + 1.9 }),
     );
     this.#markers.set(key, marker);

@@ -23,7 +23,9 @@ def input_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option("--units", metavar="UNIT", help=f"Of positions in CDF or a table: {', '.join(UNITS)}.")
     @click.option("--origin", metavar="PLACE", help=f"Of positions in CDF or a table: {', '.join(ORIGINS)}.")
     @click.option("--pitch", metavar="LxW", callback=_pitch, help="The pitch's size in metres, such as 100x64.")
-    @click.option("--fps", type=click.FloatRange(0.01, 1000), help="Frame ids a second, for a table with no times.")
+    @click.option(
+        "--fps", type=click.FloatRange(0.01, 1000), help="Frame ids a second, where a file's times will not do."
+    )
     @click.option("--home", metavar="TEAM", help="The home team, for a table that gives only team names.")
     @click.option(
         "--open-data",

@@ -1,6 +1,7 @@
 """`pitchwire analyze`"""
 
 import os
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ from ...models.errors import InputError, PitchwireError
 from ...streams.readers.options import Source
 from ..engine_options import engine_options
 from ..input_options import input_options
+from ..progress import tracked
 from ..video_options import video_options
 
 if TYPE_CHECKING:
@@ -50,17 +52,30 @@ def analyze(
     named = [Source(path, **reading) for path in tracking]
     sources = [found for source in named for found in find_recordings(source)]
     is_season = len(sources) > 1 or tracking[0] not in (sources[0].tracking, sources[0].tracking.parent)
+    if len({source.tracking.resolve() for source in sources}) > 1 and sources[0].from_vendor:
+        _check_metadata_is_a_pattern(sources[0].meta)
     folders = assign_folders(sources, out) if is_season else {sources[0]: out}
     jobs = [Job(source, folder, settings, video, parquet, force) for source, folder in folders.items()]
     if is_season:
         _analyze_season(jobs, processes or min(os.cpu_count() or 1, _MOST_PROCESSES_BY_DEFAULT))
     else:
-        click.echo(_line(jobs[0], None if jobs[0].is_up_to_date() else jobs[0].run()))
+        _analyze_one(jobs[0])
+
+
+def _check_metadata_is_a_pattern(meta: Path | None) -> None:
+    if meta and meta.exists():
+        raise InputError(f"{meta} describes one match; for several, give a pattern such as --meta '{{stem}}_meta.xml'")
+
+
+def _analyze_one(job: "Job") -> None:
+    # Only a vendor's file takes long enough to be worth a progress bar and its imports.
+    with tracked([job], 1, "Analyzing") if job.source.from_vendor else nullcontext([job]) as jobs:
+        [outcome] = [None if each.is_up_to_date() else each.run() for each in jobs]
+    click.echo(_line(job, outcome))
 
 
 def _analyze_season(jobs: "list[Job]", processes: int) -> None:
     from ...analysis.season import Failure, run_all
-    from ..progress import tracked
 
     failures: list[Failure] = []
     skipped = 0

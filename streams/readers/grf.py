@@ -44,7 +44,7 @@ _DECODER = JsonDecoder(_Observation)
 
 def read_grf(path: Path, metadata: Metadata) -> tuple[Metadata, Frames]:
     countdown, balls, positions = [], [], []
-    for batch in json_lines(path, _DECODER):
+    for batch in json_lines(path, _DECODER, hint="check --provider"):
         for index, step in enumerate(batch.records):
             steps_left = -len(countdown) if step.steps_left is None else step.steps_left
             if countdown and steps_left > countdown[-1]:

@@ -19,6 +19,8 @@ from .text import JsonDecoder, naming, read_small
 NO_PERIOD = -1
 """The period of a frame from before kick-off or half time, until it is left out."""
 
+LONGEST_BREAK_MS = 30 * 60_000
+
 Id = str | int | float | None
 FrameId = Annotated[int, Meta(ge=-(2**62), le=2**62)]
 
@@ -67,18 +69,33 @@ class Metadata:
 
     def apply(self, frames: Frames, path: Path) -> tuple[Match, Frames]:
         """A whole recording without the frames outside its periods, and its match with the kick-off times."""
-        inside = self.in_periods(frames)
+        bounds = {period: bound for period, bound in self.bounds.items() if _fits(bound, period, frames)}
+        for period in self.bounds.keys() - bounds.keys():
+            log.warning("%s: the metadata's bounds do not fit the frames of %s, so all are kept", path, PERIODS[period])
+        inside = Metadata(bounds=bounds).in_periods(frames)
         if not inside.any():
-            raise InputError("no frame lies within a period; check the periods in the file and in its metadata")
+            raise InputError("no frame lies within a period")
         if not inside.all():
             log.warning("%s: frames outside the periods were left out: %d", path, np.count_nonzero(~inside))
             frames = frames[inside]
         periods = dict(self.match.periods)
-        for period, (by, first, _) in self.bounds.items():
+        for period, (by, first, _) in bounds.items():
             known = self.match.period(period)
             if known.start_ms is None and by == "frame_id" and first is not None:
                 periods[PERIODS[period]] = replace(known, start_ms=_time_of(first, frames, period))
         return replace(self.match, periods=periods), frames
+
+
+def _fits(bounds: Bounds, period: int, frames: Frames) -> bool:
+    """Not if they would cut all of a period, or more than a break could explain, as when frames are renumbered."""
+    own = frames.period == period
+    values, times = getattr(frames, bounds.by)[own], frames.time_ms[own]
+    early = values < (-np.inf if bounds.first is None else bounds.first)
+    late = values > (np.inf if bounds.last is None else bounds.last)
+    if not (early | late).any():
+        return True
+    cut = np.count_nonzero(late) + np.count_nonzero(early) * (period > 0)  # a warm-up may be of any length
+    return not (early | late).all() and cut * np.median(np.diff(times)) < LONGEST_BREAK_MS
 
 
 def _time_of(frame_id: int, frames: Frames, period: int) -> int | None:

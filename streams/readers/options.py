@@ -41,6 +41,10 @@ class Source:
         return choose("provider", self.provider or _BY_EXTENSION.get(extension, "cdf"), PROVIDERS)
 
     @property
+    def from_vendor(self) -> bool:
+        return bool(self.open_data) or self.format in VENDORS
+
+    @property
     def stem(self) -> str:
         """The file's name without its extensions."""
         return Path(self.tracking.name.removesuffix(".gz")).stem or self.tracking.resolve().name

@@ -13,7 +13,8 @@ from ...models.frames import Frames
 from ...models.match import Match
 from .cdf import read_cdf
 from .metadata import read_metadata, with_pitch
-from .options import ORIGINS, UNITS, VENDORS, Source, choose
+from .options import ORIGINS, UNITS, Source, choose
+from .pace import check_pace, timed_by_ids
 from .text import naming
 from .units import check_metres, to_metres
 
@@ -40,8 +41,8 @@ def read_match(
 
     `meta` is the metadata file; by default, `meta.json` beside the recording. `provider` names the format; by
     default, CDF or a table. `extra` are the further files that some providers need. `units` and `origin` describe
-    positions that are not metres from the centre spot. `pitch` is its length and width in metres. `fps` is the frame
-    rate of a table that has no times, and `home` its home team if it has only their names. With `open_data`, `source`
+    positions that are not metres from the centre spot. `pitch` is its length and width in metres. `fps` takes time
+    from the frame ids. `home` is the home team of a table that has only their names. With `open_data`, `source`
     is the id of a match that kloppy downloads.
     """
     if not isinstance(source, str | PathLike):
@@ -55,10 +56,9 @@ def read_match(
 
 
 def read_source(source: Source) -> tuple[Match, Frames]:
-    vendor = bool(source.open_data) or source.format in VENDORS
-    if (source.units or source.origin) and (vendor or source.format == "grf"):
+    if (source.units or source.origin) and (source.from_vendor or source.format == "grf"):
         raise InputError("--units and --origin are for CDF and tables; this format states its own")
-    match, frames = _read_vendor(source) if vendor else _read_own_format(source)
+    match, frames = _read_vendor(source) if source.from_vendor else _read_own_format(source)
     with naming(source.tracking):
         check_metres(match, frames)
     return structs.replace(match, id=match.id or source.name), frames
@@ -86,6 +86,7 @@ def _read_own_format(source: Source) -> tuple[Match, Frames]:
             raise InputError(f"the {source.format} format has no use for --with")
         if source.format == "cdf":
             metadata, frames = read_cdf(source.tracking, metadata)
+            frames = timed_by_ids(frames, source.fps) if source.fps else frames
         elif source.format == "grf":
             from .grf import read_grf
 
@@ -96,4 +97,5 @@ def _read_own_format(source: Source) -> tuple[Match, Frames]:
             metadata, frames, stated_units = read_table(source, metadata)
             units = units or stated_units
         match, frames = metadata.apply(frames, source.tracking)
+        check_pace(frames)
     return match, to_metres(match, frames, units or "m", origin)

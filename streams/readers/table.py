@@ -11,6 +11,7 @@ from . import table_cells as cells
 from .columns import Columns
 from .metadata import NO_PERIOD, Metadata
 from .options import Source
+from .pace import ids_as_ms
 from .table_files import Table, read_csv, read_parquet
 from .table_objects import BALL, identify
 from .units import METRES_PER_UNIT
@@ -67,7 +68,7 @@ def _frames_in_order(table: Table, fps: float | None) -> tuple[np.ndarray, np.nd
         parse = cells.time if clock == "time" else cells.milliseconds
         times = cells.parsed(table, clock, rows, parse, "a number, or a time such as 2024-05-01T18:45:00.04Z")
     else:
-        times = np.rint(ids * (1000 / (fps or 1))).clip(-(2**62), 2**62).astype(np.int64)
+        times = ids_as_ms(ids, fps or 1)
     key = ids if numbered else times
     order = np.lexsort((key, period))
     starts = np.concatenate([[True], (np.diff(period[order]) != 0) | (np.diff(key[order]) != 0)])
@@ -76,15 +77,13 @@ def _frames_in_order(table: Table, fps: float | None) -> tuple[np.ndarray, np.nd
         ids[first] if numbered else np.arange(n), times[first], period[first].astype(np.int8),
         np.full(n, STATUS_UNKNOWN, np.int8), np.full((n, 3), np.nan, np.float32), np.empty((n, 0, 2), np.float32), (),
     )  # fmt: skip
-    if clock:
-        _check_pace(frames)
+    if clock == "time":
+        _check_seconds(frames)
     return rows[order], starts.cumsum() - 1, frames
 
 
-def _check_pace(frames: Frames) -> None:
+def _check_seconds(frames: Frames) -> None:
     steps = np.diff(frames.time_ms)[np.diff(frames.period) == 0]
-    if len(steps) and np.mean(steps <= 0) > 0.3:
-        raise InputError("many frames share their time with the one before; the times are too coarse, so give --fps")
     if len(steps) and (step := np.median(steps)) > _SLOWEST_STEP_MS:
         raise InputError(f"frames are {step / 1000:g} seconds apart; if that is milliseconds, name the column time_ms")
 

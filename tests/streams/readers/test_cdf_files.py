@@ -151,6 +151,22 @@ def test_frames_outside_a_period_are_left_out(tmp_path, objects, bounds):
     assert match.period(0).start_ms == FRAMES.time_ms[100]
 
 
+@pytest.mark.parametrize("bounds", [(5000, 9000), (0, 10)], ids=["renumbered", "forty minutes too short"])
+def test_bounds_that_do_not_fit_the_frames_cut_nothing(tmp_path, bounds, caplog):
+    slow = replace(FRAMES, time_ms=FRAMES.time_ms[0] + 6000 * FRAMES.frame_id)
+    period = {"period": "first_half", "frame_id_start": bounds[0], "frame_id_end": bounds[1]}
+    _, frames = read_match(save_cdf(tmp_path, cdf_objects(MATCH, slow), {"match": {"periods": [period]}}))
+    assert_same_frames(frames, slow)
+    assert "bounds do not fit the frames of first_half" in caplog.text
+
+
+def test_times_in_whole_seconds_need_the_frame_rate(tmp_path, objects):
+    path = save_cdf(tmp_path, [line | {"timestamp": line["timestamp"][:19]} for line in objects])
+    with pytest.raises(InputError, match="too coarse, so give --fps"):
+        read_match(path)
+    assert_same_frames(read_match(path, fps=10)[1], FRAMES)
+
+
 def test_a_clip_keeps_the_match_clock_and_an_end_of_zero_is_open(tmp_path, objects):
     period = {"period": "first_half", "frame_id_start": 20, "frame_id_end": 0, "left_team_id": "blues"}
     match, frames = read_match(save_cdf(tmp_path, objects[150:], meta_object(MATCH) | {"match": {"periods": [period]}}))

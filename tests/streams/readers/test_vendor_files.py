@@ -82,7 +82,7 @@ def test_analyze_reads_every_provider(tmp_path, provider):
     assert summary["feed"]["bad_positions"] == 0
 
 
-# One player in one frame, copied from the vendor's file and put into metres from the centre spot by hand.
+# One player in one frame, worked out from the numbers in the vendor's file.
 @pytest.mark.parametrize(
     ("provider", "frame_id", "player", "place"),
     [
@@ -256,3 +256,6 @@ def test_each_match_of_a_season_finds_its_own_metadata(tmp_path):
         shutil.copy(SAMPLES / "tracab_raw.dat", tmp_path / f"{name}.dat")
         shutil.copy(SAMPLES / meta, tmp_path / f"{name}_meta.xml")
     assert [read_match(tmp_path / f"{name}.dat", "{stem}_meta.xml", "tracab")[0].id for name in "ab"] == ["1", "13331"]
+    result = run("analyze", tmp_path, "--provider", "tracab", "--meta", tmp_path / "a_meta.xml", "--out", tmp_path)
+    assert result.exit_code == 2
+    assert "a_meta.xml describes one match" in result.output

@@ -126,7 +126,7 @@ class Worker:
 
     async def _attach(self, held: Partition, parsed: list[Parsed]) -> None:
         """Load the stored matches that the records name and that are not in memory."""
-        named = {message.match_id for _, message in parsed if not isinstance(message, str)}
+        named = {match_id for each in parsed if (match_id := each.match_id)}
         if not (unknown := named - held.sessions.keys()):
             return
         redis, keys = self.reader.redis, self.reader.keys

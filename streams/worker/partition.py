@@ -23,6 +23,9 @@ from .session import Output, Session
 REJECTED_VERSION = 1
 REJECTED_BYTES_KEPT = 16_384
 
+Warn = Callable[[str, str], None]
+"""Takes a subject, by which repeats are held back, and the text."""
+
 log = logging.getLogger(__name__)
 
 
@@ -30,6 +33,10 @@ class Parsed(NamedTuple):
     record: Record
     message: wire.Message | str
     """Or the reason why the record holds none."""
+
+    @property
+    def match_id(self) -> str | None:
+        return _key_text(self.record) if isinstance(self.message, str) else self.message.match_id
 
 
 def parse(record: Record) -> Parsed:
@@ -41,7 +48,7 @@ def parse(record: Record) -> Parsed:
 
 class Partition:
     def __init__(
-        self, number: int, topic_id: str, stored: bytes | None, writes: Writes, settings: Settings, warn: Callable
+        self, number: int, topic_id: str, stored: bytes | None, writes: Writes, settings: Settings, warn: Warn
     ) -> None:
         self.number, self.output, self._settings, self._warn = number, Output(writes), settings, warn
         self.sessions: dict[str, Session] = {}
@@ -167,7 +174,7 @@ class Partition:
         return session
 
     def _reject(self, record: Record, reason: str) -> None:
-        match_id = None if record.key is None else record.key[: wire.MAX_ID_LENGTH * 4].decode(errors="replace")
+        match_id = _key_text(record)
         session = self.sessions.get(match_id or "")
         if session and (session.running or session.state.status != "live"):
             session.state.counters.rejected += 1
@@ -216,6 +223,10 @@ class Partition:
             "Check the frames topic's retention. For a whole result, forget such a match and replay it.",
             *(lost, self.number, offset),
         )
+
+
+def _key_text(record: Record) -> str | None:
+    return None if record.key is None else record.key[: wire.MAX_ID_LENGTH * 4].decode(errors="replace")
 
 
 def _update_header(session: Session, header: Match, offset: int) -> None:

@@ -18,12 +18,15 @@ from ..connection import Servers, ServerUnavailable
 from ..store.records import Parcel
 from .core import Worker
 
-INTERVAL_S = 0.1
+INTERVAL_S = 0.2
 """The least time between transactions."""
 TRANSACTION_TIMEOUT_S = 20
 _RETRY_S, _CLOSE_S = 1, 1
 _PARCELS_AT_ONCE = 200
 _MARK_VERSION = 1
+
+Marks = dict[str, int]
+"""The last number published from each source."""
 
 
 class _Mark(Struct):
@@ -37,6 +40,7 @@ class Relay:
     def __init__(self, servers: Servers, worker: Worker, partitions: int) -> None:
         self._servers, self._worker, self._new_topic_partitions = servers, worker, partitions
         self._redis, self._outbox = worker.reader.redis, worker.reader.keys.outbox
+        self._failing = False
         self._topics = {
             "events": servers.events_topic,
             "rejected": servers.rejected_topic,
@@ -47,12 +51,16 @@ class Relay:
     def leading(self) -> bool:
         return 0 in self._worker.assigned
 
+    def not_ready(self) -> str | None:
+        return "waiting for Kafka to take events" if self.leading and self._failing else None
+
     async def run(self) -> None:
         while True:
             try:
                 if self.leading:
                     await self._lead()
             except (KafkaError, ServerUnavailable, TimeoutError) as error:
+                self._failing = True
                 self._worker.warn("relay", f"Events wait in Redis for Kafka: {str(error) or 'no answer'}")
                 await asyncio.sleep(_RETRY_S)
             await asyncio.sleep(INTERVAL_S)
@@ -67,6 +75,7 @@ class Relay:
         await self._servers.create_topics(self._new_topic_partitions)
         async with self._producer() as producer:
             marks = await self._read_marks()
+            self._failing = False
             while self.leading:
                 try:
                     reply: Any = await self._redis.xread({self._outbox: 0}, count=_PARCELS_AT_ONCE, block=1000)
@@ -80,9 +89,9 @@ class Relay:
                 except RedisError:  # the worker reports it
                     await asyncio.sleep(_RETRY_S)
 
-    async def _publish(self, producer: AIOKafkaProducer, parcels: list[Parcel], marks: dict[str, int]) -> dict:
+    async def _publish(self, producer: AIOKafkaProducer, parcels: list[Parcel], marks: Marks) -> Marks:
         """Returns the marks that have moved."""
-        moved: dict[str, int] = {}
+        moved: Marks = {}
         records = []
         for parcel in parcels:
             key = None if parcel.key is None else parcel.key.encode()
@@ -120,19 +129,23 @@ class Relay:
                 with suppress(KafkaError, TimeoutError):
                     await asyncio.wait_for(close(), _CLOSE_S)
 
-    async def _read_marks(self) -> dict[str, int]:
+    async def _read_marks(self) -> Marks:
         """Call it after the producer has started, which settles any transaction that an earlier relay left open."""
         name, marks = TopicPartition(self._servers.relay_topic, 0), {}
         options = {"isolation_level": "read_committed", "auto_offset_reset": "earliest", "fetch_max_wait_ms": 50}
         consumer = AIOKafkaConsumer(**self._servers.kafka.client_options(), **options)
         try:
-            async with asyncio.timeout(TRANSACTION_TIMEOUT_S):
+            async with asyncio.timeout(TRANSACTION_TIMEOUT_S) as patience:
                 await consumer.start()
                 consumer.assign([name])
                 end = (await consumer.end_offsets([name]))[name]
                 while await consumer.position(name) < end:
-                    for record in (await consumer.getmany(timeout_ms=50)).get(name, ()):
+                    records = (await consumer.getmany(timeout_ms=50, max_records=1000)).get(name, ())
+                    for record in records:
                         marks[(record.key or b"").decode()] = json.decode(record.value or b"", type=_Mark).last
+                    if records:
+                        patience.reschedule(asyncio.get_running_loop().time() + TRANSACTION_TIMEOUT_S)
+                        await asyncio.sleep(0)  # the matches go on meanwhile
         finally:
             await consumer.stop()
         return marks

@@ -32,7 +32,9 @@ UNHEALTHY_S = 60
 HUNG_S = 180
 """If the event loop does not turn for this long, the process prints where it is and exits."""
 REDIS_TIMEOUT_S = 5
-DRAIN_S = 3
+HAND_OVER_S = 4
+"""Every step of a hand-over only saves the next worker time, so a server that is away cuts it short."""
+CANCEL_S = 1
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +63,7 @@ async def run_worker(
             return "not responding" if time.monotonic() > feeder.turned_at + UNHEALTHY_S else None
 
         ProcessCollector(registry=worker.metrics.registry)
-        probes = {"/healthz": not_healthy, "/readyz": lambda: not_healthy() or feeder.not_ready()}
+        probes = {"/healthz": not_healthy, "/readyz": lambda: not_healthy() or feeder.not_ready() or relay.not_ready()}
         address = stack.enter_context(monitoring(*metrics_at, worker.metrics.registry, probes))
         for signal_number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(signal_number, lambda *_: loop.call_soon_threadsafe(stop.set))
@@ -72,11 +74,12 @@ async def run_worker(
 
         async def hand_over() -> None:
             await stop.wait()
-            await feeder.stop()
-            await worker.checkpoint()
-            await feeder.publish_offsets()
             with suppress(TimeoutError):
-                await asyncio.wait_for(relay.drain(), DRAIN_S)
+                async with asyncio.timeout(HAND_OVER_S):
+                    await feeder.stop()
+                    await worker.checkpoint()
+                    await feeder.publish_offsets()
+                    await relay.drain()
             log.info("Stopping.")
 
         await _until_one_ends(hand_over(), feeder.run(), feeder.watch(), relay.run(), _guard(app))
@@ -90,7 +93,7 @@ async def _until_one_ends(*jobs: Coroutine[Any, Any, None]) -> None:
     finally:
         for task in tasks:
             task.cancel()
-        await asyncio.wait(tasks, timeout=DRAIN_S)
+        await asyncio.wait(tasks, timeout=CANCEL_S)
 
 
 async def _guard(app: KafkaApp) -> None:

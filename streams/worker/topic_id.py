@@ -1,6 +1,6 @@
 """Asks Kafka for a topic's id, which tells it from an earlier topic of the same name. aiokafka has no call for it."""
 
-from typing import Any, cast
+from typing import Any
 
 from aiokafka.client import AIOKafkaClient
 from aiokafka.errors import for_code
@@ -15,7 +15,7 @@ _UUID = ("id_high", Int64), ("id_low", Int64)
 class _Response(Response):
     """Only as far as the first topic's id."""
 
-    API_KEY, API_VERSION = cast(Any, (_METADATA, _VERSION))  # declared as properties
+    API_KEY, API_VERSION = _METADATA, _VERSION  # pyright: ignore[reportAssignmentType, reportIncompatibleMethodOverride]
     SCHEMA = Schema(
         ("throttle_time_ms", Int32),
         ("brokers", CompactArray(("node_id", Int32), ("host", _TEXT), ("port", Int32), ("rack", _TEXT), _TAGS)),

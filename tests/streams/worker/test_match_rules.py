@@ -110,8 +110,10 @@ async def test_a_feed_that_stops_is_saved_and_unloaded_but_stays_live(bench):
     assert (await bench.reader.state("north")).status == "live"
     assert (await bench.reader.summary("north"))["feed"]["frames"] == 1200
 
+    await bench.send((b"north", b"noise"))
     await bench.send(*BLOCKS[3:], END)
     await assert_stored(bench.reader, "north")
+    assert await counters(bench) == Counters(rejected=1)
 
 
 async def test_new_matches_are_refused_past_the_limit_until_one_ends(bench):

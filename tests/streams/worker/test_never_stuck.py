@@ -8,6 +8,7 @@ from aiokafka.admin import NewPartitions, RecordsToDelete
 
 from pitchwire.models.forest import Forest
 from pitchwire.models.frames import Frames
+from pitchwire.models.incidents import standing_highlights
 from pitchwire.models.model import shipped_model
 from pitchwire.streams import wire
 from support.match_day import MATCH_IDS, assert_stored, recording, run_engine, stored_positions, undisturbed
@@ -101,7 +102,8 @@ async def test_a_new_model_keeps_the_stored_results_and_the_numbering(day):
             assert kept["first_half"] == periods["first_half"]
             joined, unbroken = (np.sum(maps["second_half"]["possession"]) for maps in (kept, periods))
             assert 0.9 * unbroken < joined < 1.1 * unbroken
-        assert summary["score"] == whole.summary["score"]
+        scorers = [event["team"] for event in standing_highlights(events) if event["kind"] == "goal"]
+        assert summary["score"] == {team: scorers.count(team) for team in ("home", "away")}
         assert summary["periods"] == whole.summary["periods"]
 
 
@@ -130,3 +132,11 @@ feeder.STALL_S = 5
     await until(lambda: worker.process.poll() is not None)
     assert worker.process.returncode == 1
     assert "has been stuck at offset 0" in worker.log.splitlines()[-1]
+
+
+async def test_a_deleted_events_topic_is_created_again(day):
+    worker = await day.start_worker().ready()
+    async with day.admin() as admin:
+        await admin.delete_topics([day.servers.events_topic])
+    await day.finish_as_if_undisturbed()
+    assert (await worker.get("/readyz")).status_code == 200

@@ -94,7 +94,7 @@ def misfit(positions: np.ndarray, name: str, roles: list[int]) -> float:
 
 
 def squared_length(vectors: np.ndarray) -> np.ndarray:
-    return vectors.real**2 + vectors.imag**2
+    return np.real(vectors) ** 2 + np.imag(vectors) ** 2
 
 
 @cache

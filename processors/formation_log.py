@@ -7,7 +7,7 @@ from msgspec import Struct, field
 
 from ..models.events import ROLES
 from ..models.formation import GOALKEEPER
-from ..models.match import PERIODS
+from ..models.match import PERIODS, PeriodName
 from ..models.summary import FormationChange, RoleSwap, Shapes, Span, TeamFormation
 from .block import FPS, Context, Moment
 from .lineup import LASTING_S, NOBODY, UNNAMED, Lineup
@@ -71,7 +71,8 @@ class FormationLog(Struct):
 
     def review(self, context: Context, at: Moment, closing: bool) -> bool:
         """Record what has changed for good. True if the formation is first known, or new."""
-        lineup, when = self.lineup, (PERIODS[context.period], at.frame_id, context.clock(at.step))
+        lineup = self.lineup
+        when: tuple[PeriodName, int, float] = (PERIODS[context.period], at.frame_id, context.clock(at.step))
         renamed, held = lineup.rename(now=closing), lineup.held_roles()
         self.cast = _by_id(context, held | {self.keeper: GOALKEEPER})
         if renamed:

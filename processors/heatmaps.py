@@ -28,7 +28,7 @@ class Heatmaps(Processor):
         if block.period not in self.state.counts:
             self.state.counts[block.period] = np.zeros((len(_KINDS), 2, SIZE, SIZE), np.int32)
         possession, passes = self.state.counts[block.period]
-        rows = np.flatnonzero((block.carrier >= 0) & block.in_play)
+        rows = ((block.carrier >= 0) & block.in_play).nonzero()[0]
         if len(rows):
             side, seat = np.divmod(block.carrier[rows], SEATS)
             x, y = block.x[rows, side, seat], block.y[rows, side, seat]

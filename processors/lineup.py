@@ -1,9 +1,8 @@
 """One team's mean formation, learned as the match runs.
 
 The formation has ten *slots*, each a mean position with a role's name. Every frame is assigned to the slots. Every
-minute a review gives each slot a *holder*, by the players' means over the last minutes, and moves the slot
-towards where its holder stood. Learning from holders keeps the formation from freezing in the template it began as,
-which a mean over each frame's assignment does.
+minute a review gives each slot a *holder*, by the players' means over the last minutes, and moves the slot towards
+where its holder stood. A mean over each frame's assignment would tend to confirm the template that it began as.
 """
 
 from math import exp
@@ -33,7 +32,7 @@ FIRST_NAMED_S = 120.0
 LASTING_S = 120.0
 BETTER_FIT, PLAINLY_BETTER_FIT = 0.01, 0.12
 MOVE_M, MIN_MOVE_S = 22.0, 20.0
-"""A player who has been this far from their habit starts a new one. Wingers who swap would else meet in the middle."""
+"""A player who has been this far from their habit starts a new one, or wingers who swap would meet in the middle."""
 
 # Costs are square metres.
 INCUMBENT_BONUS = 12.0
@@ -78,7 +77,7 @@ class Lineup(Struct):
         self.played_s += elapsed
         present = (who != NOBODY) * seconds[:, None]
         keys = np.where(who == UNNAMED, who + slot, np.maximum(who, 0)).ravel()
-        weight, x, y = (np.bincount(keys, (present * part).ravel()) for part in (1, offset.real, offset.imag))
+        weight, x, y = (np.bincount(keys, (present * part).ravel()) for part in (1, np.real(offset), np.imag(offset)))
         players = weight.nonzero()[0]
         lately = dict(zip(players.tolist(), np.array([x, y, weight]).T[players].tolist(), strict=True))
 

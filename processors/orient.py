@@ -93,7 +93,7 @@ class Orient(Processor):
     def _find_anonymous_keepers(self, block: Block, nameless: np.ndarray) -> None:
         """An anonymous seat may hold someone else on every frame, so each frame is judged alone."""
         _, rearmost, support = self._rearmost_players(block, slice(None), block.direction)
-        rows, sides = np.indices(rearmost.shape, sparse=True)
+        rows, sides = np.arange(len(block))[:, None], np.arange(2)
         elected = block.goalkeeper
         named = (elected >= 0) & ~nameless[rows, sides, elected]
         in_view = ~np.isnan(block.x[rows, sides, elected])

@@ -147,7 +147,7 @@ class Passes(Processor):
 
     def _report_pass(self, block: Block, row: int, start: Touch, end: Touch) -> None:
         complete, length = start.side == end.side, _distance(start, end)
-        if length < MIN_PASS_M if complete else length < MIN_LOST_PASS_M or self._is_shot(start, end):
+        if length < (MIN_PASS_M if complete else MIN_LOST_PASS_M) or (not complete and self._is_shot(start, end)):
             return
         detail = Pass(
             team=SIDES[start.side],
@@ -179,7 +179,9 @@ class Passes(Processor):
 
 def _turning_points(toucher: np.ndarray, singular: np.ndarray) -> np.ndarray:
     """The singular rows, and both ends of each run of one player's touches. The rows between change nothing."""
-    rows = np.flatnonzero((toucher >= 0) | singular)
+    rows = ((toucher >= 0) | singular).nonzero()[0]
+    if len(rows) < 3:
+        return rows
     runs = np.where(singular[rows], -2 - rows, toucher[rows])
     matters = np.ones(len(rows), bool)
     matters[1:-1] = (runs[1:-1] != runs[:-2]) | (runs[1:-1] != runs[2:])

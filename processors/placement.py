@@ -53,7 +53,7 @@ class Placement:
         self._roles = np.array([lineup.roles for lineup in lineups], np.int8)
         # The squared distance from (x, y) to each slot is (x, y, 1, x² + y²) times these.
         self._coefficients = np.stack(
-            [-2 * means.real, -2 * means.imag, squared_length(means), np.ones(means.shape)], 1
+            [-2 * np.real(means), -2 * np.imag(means), squared_length(means), np.ones(means.shape)], 1
         )
         self._slot, self._usual = np.full(UNNAMED + 2, NOBODY), np.zeros(UNNAMED + 2, np.complex64)
         for side, lineup in enumerate(lineups):
@@ -72,8 +72,8 @@ class Placement:
 
         offset, terms = (position - centre) * present, np.empty((*who.shape, 4))
         terms[..., 0], terms[..., 1], terms[..., 2], terms[..., 3] = (
-            offset.real,
-            offset.imag,
+            np.real(offset),
+            np.imag(offset),
             present,
             squared_length(offset),
         )

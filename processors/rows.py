@@ -16,8 +16,12 @@ def until_tick(block: Block, values: np.ndarray) -> np.ndarray:
 
 def anonymous(roster: list[PlayerKey], who: np.ndarray) -> np.ndarray | None:
     """Which indices into the roster are players with no identity. None if the match has had none."""
-    nameless = [name.startswith(ANONYMOUS) for _, name in roster]
-    return np.array([*nameless, False])[who] if any(nameless) else None
+    nameless = [index for index, (_, name) in enumerate(roster) if name[:1] == ANONYMOUS]
+    if not nameless:
+        return None
+    is_nameless = np.zeros(len(roster) + 1, bool)  # the last is for an empty seat's -1
+    is_nameless[nameless] = True
+    return is_nameless[who]
 
 
 def carry_forward(values: np.ndarray, known: np.ndarray, before: int) -> np.ndarray:

@@ -46,7 +46,7 @@ class Running(Struct):
         self.frames = tally(self.frames, runners)
         self.millimetres = tally(self.millimetres, runners, np.rint(speed[measured] * _MM_PER_STEP))
 
-        fast = np.flatnonzero(measured & (speed >= SPRINT_MPS))
+        fast = (measured & (speed >= SPRINT_MPS)).ravel().nonzero()[0]
         for runner, now in zip(block.who.take(fast).tolist(), block.step[fast // speed[0].size].tolist(), strict=True):
             last, length = self.bursts.get(runner, (now, 0))
             length = length + 1 if now - last <= SPRINT_DIP_STEPS else 1

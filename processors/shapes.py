@@ -26,7 +26,7 @@ class ShapeTotals(Struct):
         """Count some frames. From `role` on there is a column for each player, with role -1 in an empty one."""
         seen = role >= 0
         cell, position, offset = (phase[:, None] * len(ROLES) + role)[seen], position[seen], offset[seen]
-        parts = (position.real, position.imag, offset.real, offset.imag, None)
+        parts = (np.real(position), np.imag(position), np.real(offset), np.imag(offset), None)
         sums = np.array([np.bincount(cell, part, 3 * len(ROLES)) for part in parts]).reshape(5, 3, len(ROLES))
         self.sums[period] = self.sums.get(period, 0) + sums
         spent = self.formations.setdefault(period, {})

@@ -35,7 +35,7 @@ class Totals(Struct):
     length_m: float = 0.0
     width_m: float = 0.0
     defending_ticks: int = 0
-    back_line_m: float = 0.0
+    back_line_x: float = 0.0
     regains: int = 0
     regain_steps: int = 0
 
@@ -103,12 +103,13 @@ class Statistics(Processor):
 
         statistics: list[dict[Span, TeamStatistics]] = [{}, {}]
         spans: dict[Span, list[PeriodTotals]] = {name: [period] for name, period in state.periods.items()}
-        for span, periods in (spans | {"match": list(state.periods.values())}).items():
+        spans["match"] = list(state.periods.values())
+        for span, periods in spans.items():
             totals = [_summed([period.teams[side] for period in periods]) for side in (0, 1)]
             timed = not any(period.sparse for period in periods)
             for side, team in enumerate(players):
-                workloads = [spans[span] for spans in team.values() if span in spans]
-                statistics[side][span] = _figures(totals[side], totals[1 - side], workloads, timed)
+                workloads = [player[span] for player in team.values() if span in player]
+                statistics[side][span] = _figures(self.match, totals[side], totals[1 - side], workloads, timed)
 
         networks = [{span: totals.network() for span, totals in team.items()} for team in state.networks]
         by_side = {"statistics": statistics, "players": players, "pass_network": networks}
@@ -127,7 +128,7 @@ class Statistics(Processor):
 
     def _count_possession(self, block: Block, teams: tuple[Totals, Totals]) -> None:
         contest, sides = self.state.contest, block.team_in_possession[block.in_play]
-        turnovers = np.flatnonzero(sides[1:] != sides[:-1]) + 1
+        turnovers = (sides[1:] != sides[:-1]).nonzero()[0] + 1
         for start, stop in pairwise([0, *turnovers.tolist(), len(sides)]):
             side, steps = sides.item(start), stop - start
             if side < 0:
@@ -157,20 +158,22 @@ class Statistics(Processor):
         defending = in_view & (block.team_in_possession[ticks, None] == (1, 0))
         length, width = np.fmax.reduce(x, 2) - x[..., 0], np.fmax.reduce(y, 2) - np.fmin.reduce(y, 2)
         measures = [in_view, length, width, defending, np.add.reduce(x[..., :BACK_LINE], 2) * defending]
-        for team, sums in zip(teams, np.add.reduce(measures, 1, where=in_view).T.tolist(), strict=True):
-            team.shape_ticks += int(sums[0])
-            team.length_m += sums[1]
-            team.width_m += sums[2]
-            team.defending_ticks += int(sums[3])
-            team.back_line_m += sums[4] + sums[3] * BACK_LINE * round(self.match.pitch_length * 64) / 128
+        sums = np.add.reduce(measures, 1, where=in_view).T.tolist()
+        for team, (shape_ticks, length_m, width_m, defending_ticks, back_line_x) in zip(teams, sums, strict=True):
+            team.shape_ticks += int(shape_ticks)
+            team.length_m += length_m
+            team.width_m += width_m
+            team.defending_ticks += int(defending_ticks)
+            team.back_line_x += back_line_x
 
 
 def _summed(periods: list[Totals]) -> Totals:
     return Totals(*map(sum, zip(*map(structs.astuple, periods), strict=True)))
 
 
-def _figures(own: Totals, other: Totals, workloads: list[Workload], timed: bool) -> TeamStatistics:
+def _figures(match: Match, own: Totals, other: Totals, workloads: list[Workload], timed: bool) -> TeamStatistics:
     on_ball = own.possession_frames + other.possession_frames
+    defenders = own.defending_ticks * BACK_LINE
     running = combined(workloads) if workloads else None
     return TeamStatistics(
         possession_share=_ratio(own.possession_frames, on_ball, 3),
@@ -178,7 +181,7 @@ def _figures(own: Totals, other: Totals, workloads: list[Workload], timed: bool)
         passes=own.passes if on_ball else None,
         passes_complete=own.passes_complete if on_ball else None,
         pass_completion=_ratio(own.passes_complete, own.passes, 3),
-        defensive_line_m=_ratio(own.back_line_m, own.defending_ticks * BACK_LINE, 1),
+        defensive_line_m=_ratio(own.back_line_x + defenders * match.pitch_length / 2, defenders, 1),
         length_m=_ratio(own.length_m, own.shape_ticks, 1),
         width_m=_ratio(own.width_m, own.shape_ticks, 1),
         regains=own.regains if on_ball and timed else None,

@@ -18,7 +18,7 @@ MIN_KICK_MPS = 1.5
 DRAG = 0.15
 """The share of its speed that a free ball may seem to lose, through drag, bounces and tracking noise."""
 REACH_M = 1.0
-BLUR_S, COARSE_BLUR_S = 0.04, 0.14
+BLUR_S, COARSE_BLUR_S = 0.06, 0.14
 """The kick falls between frames, so the ball is seen farther from the player the harder it was hit."""
 MAX_REACH_M = 3.0
 HOLD_M = 1.2
@@ -65,19 +65,21 @@ def find_touches(around: Surroundings, toucher: int) -> np.ndarray:
     holds = (distance < HOLD_M) & (_length(offset - _shifted(around.offset, -2)) < HOLD_DRIFT_MPS / _PER_SECOND)
 
     appears = np.isnan(_shifted(ball, -1)) | (_shifted(step) - _shifted(step, -1) != 1)
-    if len(rows := np.flatnonzero(appears & ~np.isnan(_shifted(ball)))):
+    if len(rows := (appears & ~np.isnan(_shifted(ball))).nonzero()[0]):
         distance = distance.copy()
         distance[rows] = np.fmin(distance[rows], _length(offset[rows] - after[rows, None] * RESTART_LEAD_S))
         holds[rows] = distance[rows] < MAX_REACH_M
 
     plays = (kicks | holds) & _shifted(around.low)[:, None]
-    along = before.real * after.real + before.imag * after.imag
+    rows, touches = (plays[:, 0] | plays[:, 1]).nonzero()[0], np.full(len(plays), -1, np.int8)
+    if not len(rows):
+        return touches
+
+    along = np.real(before) * np.real(after) + np.imag(before) * np.imag(after)
     cosine = np.where(speed_after > GLANCE_SPEED * speed_before, along / (speed_before * speed_after + 1e-6), -1)
     # Interpolation splits a turn over two frames, so there a slight one is no sign of a glance.
     firmness = np.where((cosine < TEAM_MATE_GLANCE) | interpolated, _RECEIVES, _GLANCES)
     firmness = np.where(holds | (cosine < OPPONENT_GLANCE)[:, None], _WINS, firmness[:, None])
-    rows = np.flatnonzero(plays[:, 0] | plays[:, 1])
-    touches = np.full(len(plays), -1, np.int8)
     seats = np.where(plays, _shifted(around.seat), -1)
     touches[rows] = _settle(toucher, seats[rows].tolist(), distance[rows].tolist(), firmness[rows].tolist())
     return touches
@@ -106,4 +108,4 @@ def _shifted(values: np.ndarray, by: int = 0) -> np.ndarray:
 
 
 def _length(vectors: np.ndarray) -> np.ndarray:
-    return np.hypot(vectors.real, vectors.imag)
+    return np.hypot(np.real(vectors), np.imag(vectors))

@@ -6,7 +6,9 @@ from msgspec import structs
 
 from pitchwire.models.events import ROLES
 from pitchwire.models.formation import TEMPLATES, misfit, name_formation
+from pitchwire.streams import read_match
 from support import variants
+from support.data import shared
 from support.synthetic import SHAPES, synthetic_match
 from support.variants import analyse
 
@@ -143,3 +145,12 @@ def test_shapes_attack_left_to_right_in_both_halves():
         assert roles["LB"]["dy"] > roles["LCB"]["dy"] > 0 > roles["RCB"]["dy"]
         assert sum(spot["dx"] for role, spot in roles.items() if role != "GK") == pytest.approx(0, abs=0.1)
         assert 0 < shapes["in_possession"]["frames"] + shapes["out_of_possession"]["frames"] <= roles["GK"]["frames"]
+
+
+def test_portugal_play_a_diamond_against_a_back_three():
+    analysis = analyse(*read_match(shared("matches/tracab-portugal-switzerland/tracking.jsonl.gz")))
+    assert (names(analysis, "home"), names(analysis, "away")) == (["4-1-2-1-2"], ["3-5-2"])
+    for figures in (spans["match"] for spans in analysis.summary["statistics"].values()):
+        assert 200 < figures["passes"] < 400
+        assert 0.7 < figures["pass_completion"] < 0.92
+        assert 50_000 < figures["distance_m"] < 65_000

@@ -10,14 +10,16 @@ from ..models.playbook import Section
 from ..models.plays import PITCH, Play
 
 _BOX_X = PITCH[0] / 2 - BOX_DEPTH
+_NEARLY_ALL = 0.8
 _THIRD_X, _WING_Y = 17.5, 12
 
 
 def pattern_name(section: Section, rank: int, plays: list[Play]) -> str:
-    """Each phrase of the name is the one that fits the most plays. A tie goes to the more typical play."""
+    """How most of the plays begin and, if nearly all agree on it, how they end. Ties go to the more typical play."""
     title, describe = _SECTIONS[section]
     phrases = zip(*(describe(np.array(play.ball)) for play in plays), strict=True)
-    return f"{title} {rank}: " + ", ".join(Counter(choices).most_common(1)[0][0] for choices in phrases)
+    (opening, _), (ending, agreeing) = (Counter(choices).most_common(1)[0] for choices in phrases)
+    return f"{title} {rank}: {opening}" + (f", {ending}" if agreeing >= _NEARLY_ALL * len(plays) else "")
 
 
 def _chance(ball: np.ndarray) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """The whole product in one process, for `demo`, `live` and `replay`: embedded stream, dashboard and alerts."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator, Awaitable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import NamedTuple
@@ -82,6 +83,7 @@ async def staged(settings: Settings, dashboard: Dashboard) -> AsyncIterator[Stag
             if isinstance(error, InputError) or not dashboard.or_any_port:
                 raise
             url = await serve_on(0)
+        gc.freeze()  # a full collection over all that is imported would stall the dashboard
         yield Stage(stream, url, stack.enter_context(Terminal()))
 
 

@@ -1,6 +1,8 @@
 """Matches in a terminal: progress, alerts and heatmaps."""
 
+import sys
 from collections.abc import Callable, Mapping
+from io import TextIOWrapper
 from typing import Any
 
 import numpy as np
@@ -27,6 +29,8 @@ class Terminal:
     """A context manager. Progress bars show only in a real terminal, below whatever is printed."""
 
     def __init__(self) -> None:
+        if isinstance(sys.stdout, TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # a name that the output's encoding lacks must not stop a match
         self._console = Console(markup=False, highlight=False, emoji=False)
         self._progress = Progress(
             TextColumn("{task.description}", markup=False),

@@ -22,6 +22,8 @@ DEFAULT_KAFKA, DEFAULT_REDIS, DEFAULT_NAMESPACE = "127.0.0.1:9092", "redis://127
 DEFAULT_PARTITIONS = 12
 SASL_MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
 CONNECT_TIMEOUT_S = 5
+_KEPT_SMALL = {"cleanup.policy": "compact", "segment.bytes": "2000000", "delete.retention.ms": "600000"}
+"""A relay reads its whole topic when it takes over, and Kafka compacts only segments that are full."""
 
 # Below INFO, aiokafka logs whole requests, the SASL exchange among them.
 logging.getLogger("aiokafka").setLevel(logging.INFO)
@@ -207,7 +209,7 @@ class Servers:
             NewTopic(self.frames_topic, partitions, 1),
             NewTopic(self.events_topic, partitions, 1),
             NewTopic(self.rejected_topic, 1, 1),
-            NewTopic(self.relay_topic, 1, 1, topic_configs={"cleanup.policy": "compact"}),
+            NewTopic(self.relay_topic, 1, 1, topic_configs=_KEPT_SMALL),
         ]
         for topic in wanted:
             topic.replication_factor = -1  # the broker's default, which NewTopic's constructor refuses

@@ -16,6 +16,8 @@ import pytest
 from support.commands import Command
 from support.data import ROOT
 
+pytestmark = pytest.mark.xdist_group("installed-wheel")
+
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):

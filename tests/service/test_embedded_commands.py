@@ -35,12 +35,12 @@ def events_at(url, **options):
 
 
 def test_a_replay_prints_its_alerts_and_heatmaps_and_ends_by_itself_in_a_script(tracking, tmp_path):
-    other = write_cdf(*synthetic_match(seconds=30, match_id="cup", teams=(("a", "[red]A"), ("b", "B"))), tmp_path)
-    output = run(tmp_path, "replay", tracking, other, "--speed", "max")
+    other = write_cdf(*synthetic_match(seconds=30, match_id="cup", teams=(("a", "[red]A"), ("b", "Łódź"))), tmp_path)
+    output = run(tmp_path, "replay", tracking, other, "--speed", "max", env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert output.startswith("Dashboard: http://127.0.0.1:")
     highlights = [event for event in run_engine(*read_match(tracking)).events if event["type"] == "highlight"]
     assert output.count("Reds v Blues") >= len(highlights) + 2 > 2
-    for team in ("Reds", "Blues", "[red]A"):
+    for team in ("Reds", "Blues", "[red]A", "??d?"):
         assert f"Heatmaps for {team}" in output
 
 

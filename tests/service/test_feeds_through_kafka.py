@@ -20,6 +20,8 @@ from support.synthetic import synthetic_match
 from support.vendor_lines import frames_in
 from support.workers import WorkerProcess, committed_records, until
 
+pytestmark = pytest.mark.xdist_group("feeds-through-kafka")
+
 
 @pytest.fixture(scope="module")
 def working(kafka_server, redis_server, tmp_path_factory):

@@ -18,6 +18,8 @@ from support.servers import environment, started
 from support.synthetic import synthetic_match
 from support.workers import WorkerProcess, committed_records, until
 
+pytestmark = pytest.mark.xdist_group("secured-servers")
+
 
 @pytest.fixture(scope="module")
 def certificates(tmp_path_factory):

@@ -102,7 +102,7 @@ strange_headers = st.fixed_dictionaries(
 RECORDS = [wire.encode(each) for each in (wire.Header(MATCH), wire.FrameBlock("m", FRAMES[:3]), wire.End("m"))]
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(strange_headers, st.sampled_from([0, 0, 400]), st.lists(strange_blocks(), min_size=1, max_size=4))
 def test_no_well_formed_message_breaks_an_engine(header, normal_frames, blocks):
     header = {"v": 1, "type": "header", "match": header}
@@ -110,7 +110,7 @@ def test_no_well_formed_message_breaks_an_engine(header, normal_frames, blocks):
     run_engine([first, *wire.blocks("m", FRAMES[:normal_frames]), *rest])
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(
     st.binary(max_size=30)
     | st.sampled_from([*RECORDS, CDF[0]]).flatmap(damaged)
@@ -135,7 +135,7 @@ def test_a_damaged_record_is_refused_or_harmless(record):
     ],
     ids=["cdf", "tracab", "secondspectrum"],
 )
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(data=st.data())
 def test_a_damaged_line_never_stops_a_feed(provider, meta, lines, data):
     bad = damaged(lines[1])

@@ -29,6 +29,10 @@ def utc_timestamp(time_ms: int) -> str | None:
     return (_EPOCH + timedelta(milliseconds=time_ms)).isoformat(timespec="milliseconds")[:-6] + "Z"
 
 
+def _from_numpy(value: Any) -> Any:
+    return value.tolist()
+
+
 class Detail(Struct, tag_field="type", kw_only=True):
     """The fields of one type of event. A subclass's tag is the event's `type`."""
 
@@ -124,6 +128,6 @@ class Event(Struct, frozen=True):
 
     def to_dict(self) -> dict[str, Any]:
         """The flat JSON object that every output carries."""
-        envelope = to_builtins(self)
+        envelope = to_builtins(self, enc_hook=_from_numpy)
         detail = envelope.pop("detail")
         return envelope | detail | envelope

@@ -112,6 +112,7 @@ class Block(Context):
     trail: Trail = field(init=False)
     threat: np.ndarray = field(init=False)  # (n, 2) float32: each side's probability of shooting within 5 s
     attempts: dict[int, Attempt] = field(init=False)  # by index into `ticks`, where the ball is near a goal
+    in_net: dict[int, int] = field(init=False)  # likewise, where it has stayed in a goal: steps since it went in
     in_play: np.ndarray = field(init=False)  # (n,) bool
     role: np.ndarray = field(init=False)  # (n, 2, SEATS) int8: an index into ROLES, or -1
 

@@ -12,7 +12,18 @@ UNDER_THE_BAR_M = 2.3
 _NET_DEPTH_M, _SLACK_M = 3.5, 2.0
 
 
-def crossings(match: Match, trail: Trail) -> np.ndarray:
+def ball_in_net(match: Match, trail: Trail) -> dict[int, int]:
+    """For the ticks just after the ball has been watched staying in a goal, the steps since it went in."""
+    in_net = {}
+    for crossing in _crossings(match, trail).tolist():
+        watched = crossing + WATCH_STEPS
+        ticks = range(*trail.ticks.searchsorted([watched, watched + 4 * FPS]))
+        if ticks and _stays_in_goal(match, trail, crossing):
+            in_net |= {tick: trail.ticks.item(tick) - crossing for tick in ticks}
+    return in_net
+
+
+def _crossings(match: Match, trail: Trail) -> np.ndarray:
     """Places in the trail where the ball crosses a goal line between the posts, or is lost just as it would."""
     half_length = match.pitch_length / 2
     beyond = np.abs(trail.ball[0]) - half_length
@@ -27,7 +38,7 @@ def crossings(match: Match, trail: Trail) -> np.ndarray:
     return near[(crosses | lost) & (np.abs(y) < GOAL_HALF_WIDTH) & ~(z > UNDER_THE_BAR_M)]
 
 
-def stays_in_goal(match: Match, trail: Trail, crossing: int) -> bool:
+def _stays_in_goal(match: Match, trail: Trail, crossing: int) -> bool:
     x, y, z = np.abs(trail.ball[:, crossing : crossing + WATCH_STEPS + 1])
     beyond, seen = x - match.pitch_length / 2, np.count_nonzero(x == x)
     close = (beyond > -_SLACK_M) & (beyond < _NET_DEPTH_M + _SLACK_M) & (y < GOAL_HALF_WIDTH + _SLACK_M)
@@ -35,4 +46,5 @@ def stays_in_goal(match: Match, trail: Trail, crossing: int) -> bool:
         return False
     if np.isnan(z[0]):  # without height, only a ball that is stopped by the net cannot have gone over
         return np.count_nonzero(close & (beyond > 0) & (beyond < _NET_DEPTH_M)) >= FPS
-    return not (z[:FPS] > UNDER_THE_BAR_M + 0.3).any()
+    # Height is the least sure of the three, so a ball just under the bar must also be seen to drop in the net.
+    return not (z[:FPS] > UNDER_THE_BAR_M + 0.3).any() and bool(z[0] < 2 or (z[: FPS // 2 + 1] < 1.2).any())

@@ -11,14 +11,14 @@ import numpy as np
 from msgspec import Struct, field
 
 from ..models.events import HighlightKind, Restart, Verdict
+from ..models.markings import metres_from_goal
 from ..models.match import PERIODS, SIDES, Match, PeriodName, Side
 from .block import FPS, Attempt, Block, Moment, PeriodEnd
 from .clips import Clipper, Sighting
-from .goal_line import WATCH_STEPS, crossings, stays_in_goal
 from .laws import GOALMOUTH_M
 from .protocol import Processor, Settings
 
-CHANCE_PROBABILITY = 0.4
+CHANCE_PROBABILITY = 0.33
 SAME_CHANCE_STEPS = 6 * FPS
 DANGER_REST_STEPS = 10 * FPS
 FREE_KICK_RANGE_M = 38.0
@@ -67,7 +67,6 @@ class Highlights(Processor):
     def process(self, block: Block) -> None:
         state, trail, ticks = self.state.period, block.trail, block.ticks
         restarts = {f.row: (f.at, f.detail) for f in block.findings if isinstance(f.detail, Restart)}
-        entered = self._goals_entered(block)
         towards = (trail.last_seen[0, trail.ticks] * block.direction[ticks]).tolist()
         columns = (ticks, block.in_play[ticks], block.team_in_possession[ticks], block.threat[ticks])
         for tick, (row, in_play, holder, threats) in enumerate(zip(*(c.tolist() for c in columns), strict=True)):
@@ -81,8 +80,8 @@ class Highlights(Processor):
             state.move_start[idle] = step
             if tick in block.attempts and state.stopped_s <= DEAD_BALL_S:
                 self._on_attempt(block, tick, block.attempts[tick])
-            if tick in entered and not state.goal and not in_play and state.stopped_s <= DEAD_BALL_S + 2:
-                self._alert_goal(block, row, self._scoring_shot(block, tick, entered[tick]))
+            if tick in block.in_net and not state.goal and not in_play and state.stopped_s <= DEAD_BALL_S + 2:
+                self._alert_goal(block, row, self._scoring_shot(block, tick, block.in_net[tick]))
             if state.goal and state.played_on_s > PLAY_WENT_ON_S:
                 block.emit(self._settle(state.goal, confirmed=False), block.moment(row), row)
             if in_play and max(threats) >= self.settings.danger_threshold:
@@ -96,22 +95,12 @@ class Highlights(Processor):
     def summary(self) -> dict[str, Any]:
         return {"score": dict(self.state.score), "chances": {s: dict(n) for s, n in self.state.chances.items()}}
 
-    def _goals_entered(self, block: Block) -> dict[int, int]:
-        """For each tick that has watched the ball stay in a goal, the steps since it went in."""
-        trail, entered = block.trail, {}
-        for crossing in crossings(self.match, trail).tolist():
-            due = crossing + WATCH_STEPS
-            ticks = range(*trail.ticks.searchsorted([due, due + 4 * FPS]))
-            if ticks and stays_in_goal(self.match, trail, crossing):
-                entered |= {tick: trail.ticks.item(tick) - crossing for tick in ticks}
-        return entered
-
     def _on_attempt(self, block: Block, tick: int, attempt: Attempt) -> None:
         state, row = self.state.period, block.ticks.item(tick)
         x, y = block.trail.last_seen[:, block.trail.ticks[tick]].tolist()
         state.likelihood *= _FADE
         is_chance = attempt.probability >= CHANCE_PROBABILITY
-        if not is_chance and self._metres_from_goal(x, y) > GOALMOUTH_M:
+        if not is_chance and metres_from_goal(self.match, x, y) > GOALMOUTH_M:
             return
         if is_chance or attempt.probability > state.likelihood:
             shot, last = self._sight(block, tick, attempt.lag), state.chance
@@ -124,7 +113,7 @@ class Highlights(Processor):
 
     def _report_chance(self, block: Block, row: int, shot: Sighting, sureness: float) -> None:
         """The rating grows with how sure the shot is and how near to goal it was struck."""
-        nearness = 0.5 if shot.x is None else math.exp(-self._metres_from_goal(shot.x, shot.y or 0) / 25)
+        nearness = 0.5 if shot.x is None else math.exp(-metres_from_goal(self.match, shot.x, shot.y or 0) / 25)
         self._report(block, row, "chance", shot, 0.25 + 0.3 * sureness + 0.45 * nearness)
         self.state.period.chance = shot
         if shot.team:
@@ -177,10 +166,10 @@ class Highlights(Processor):
         elif restart.kind == "penalty_kick":
             self._report(block, row, "penalty_kick", Sighting(at, restart.team, restart.x, restart.y), 0.95)
         elif restart.kind == "free_kick" and restart.x is not None and restart.y is not None:
-            distance = self._metres_from_goal(restart.x, restart.y)
+            distance = metres_from_goal(self.match, restart.x, restart.y)
             attackers = _attackers(restart.x * block.direction[row])
             x, y = block.trail.last_seen[:, block.trail.ticks[tick]].tolist()
-            attacking = restart.team == attackers if restart.team else self._metres_from_goal(x, y) < distance - 8
+            attacking = restart.team == attackers if restart.team else metres_from_goal(self.match, x, y) < distance - 8
             if attacking and distance < FREE_KICK_RANGE_M:
                 rating = 0.25 + 0.4 * min(1, (FREE_KICK_RANGE_M - distance) / 20)
                 self._report(block, row, "free_kick", Sighting(at, attackers, restart.x, restart.y), rating)
@@ -208,9 +197,6 @@ class Highlights(Processor):
             seen.player_id = block.player_id(int(trail.nearest[side, around][close[-1]])) if len(close) else None
             seen.move_start = state.move_start[side]
         return seen
-
-    def _metres_from_goal(self, x: float, y: float) -> float:
-        return math.hypot(self.match.pitch_length / 2 - abs(x), y)
 
 
 def _attackers(towards: float) -> Side | None:

@@ -10,7 +10,7 @@ from .block import Block, PeriodEnd
 if TYPE_CHECKING:
     from ..models.playbook import Playbook
 
-DANGER_THRESHOLD = 0.3
+DANGER_THRESHOLD = 0.2
 
 
 @dataclass(frozen=True, slots=True)

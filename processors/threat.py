@@ -1,14 +1,15 @@
-"""Follows the ball, and judges each second near a goal: was that a shot, and is one coming?"""
+"""Follows the ball, and judges each second near a goal: was that a shot, did it go in, and is one coming?"""
 
 import numpy as np
 from msgspec import Struct, field
 
 from ..models.forest import probability
 from ..models.match import Match
-from .block import Attempt, FPS, Block, PeriodEnd, Trail
+from .block import FPS, Attempt, Block, PeriodEnd, Trail
 from .cues import table
 from .cues.attack import attack_cues
 from .cues.trail import TrailState, extend_trail
+from .goal_line import ball_in_net
 from .protocol import Processor, Settings
 
 AT_THE_BALL_M, OUT_OF_REACH_M = 2.0, 3.5
@@ -31,6 +32,7 @@ class Threat(Processor):
     def process(self, block: Block) -> None:
         forests = self.settings.model.forests
         block.trail, block.attempts = extend_trail(self.state.trail, block), {}
+        block.in_net = ball_in_net(self.match, block.trail)
         threat = np.zeros((len(block.ticks) + 1, 2), np.float32)
         threat[0] = self.state.threat
         if attack := attack_cues(self.match, block.trail):

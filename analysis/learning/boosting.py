@@ -43,9 +43,16 @@ def export(classifier: Any, classes: int | None = None) -> Forest:
     targets = [0] if classes is None else seen[1:] if len(seen) == 2 else seen
     base = np.full(classes or 1, _NEVER)
     base[seen if classes else 0] = 0
-    base[targets] = _on_grid(classifier._baseline_prediction.ravel())
+    base[targets] = classifier._baseline_prediction.ravel()
 
     trees = [tree.nodes for round_ in classifier._predictors for tree in round_]
+    tree_targets = [targets[number % len(targets)] for number in range(len(trees))]
+    # Each target gets a lone leaf for its base score: the runtime leaves a target without trees at zero.
+    for target, score in enumerate(base):
+        lone_leaf = np.zeros(1, trees[0].dtype)
+        lone_leaf["is_leaf"], lone_leaf["value"] = True, score
+        trees.append(lone_leaf)
+        tree_targets.append(target)
     nodes = np.concatenate(trees)
     tree_ids = np.repeat(np.arange(len(trees)), [len(tree) for tree in trees])
     node_ids = np.concatenate([np.arange(len(tree)) for tree in trees])
@@ -59,7 +66,6 @@ def export(classifier: Any, classes: int | None = None) -> Forest:
         ["scores"],
         domain="ai.onnx.ml",
         n_targets=len(base),
-        base_values=base.tolist(),
         nodes_treeids=tree_ids.tolist(),
         nodes_nodeids=node_ids.tolist(),
         nodes_modes=np.where(leaf, "LEAF", "BRANCH_LEQ").tolist(),
@@ -69,8 +75,8 @@ def export(classifier: Any, classes: int | None = None) -> Forest:
         nodes_falsenodeids=nodes["right"].tolist(),
         target_treeids=tree_ids[leaf].tolist(),
         target_nodeids=node_ids[leaf].tolist(),
-        target_ids=np.array(targets)[tree_ids[leaf] % len(targets)].tolist(),
-        target_weights=_on_grid(nodes["value"][leaf]).tolist(),
+        target_ids=np.array(tree_targets)[tree_ids[leaf]].tolist(),
+        target_weights=(np.rint(nodes["value"][leaf] * LEAF_GRID) / LEAF_GRID).tolist(),
     )
     graph = helper.make_graph(
         [ensemble],
@@ -80,7 +86,3 @@ def export(classifier: Any, classes: int | None = None) -> Forest:
     )
     opsets = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 3)]
     return Forest(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
-
-
-def _on_grid(values: np.ndarray) -> np.ndarray:
-    return np.rint(values * LEAF_GRID) / LEAF_GRID

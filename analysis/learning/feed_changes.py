@@ -7,6 +7,7 @@ import numpy as np
 
 from ...models.frames import STATUS_ALIVE, STATUS_DEAD, Frames
 from ...models.match import Match
+from ...processors.laws import lawful_spot
 from .labels import LabelledMatch, Stoppage
 
 FeedChange = Callable[[LabelledMatch, np.random.Generator], Frames]
@@ -82,7 +83,7 @@ def ball_tracked_when_dead(game: LabelledMatch, random: np.random.Generator) -> 
             continue
         start = frames.ball[seen[max(seen.searchsorted(first, "right") - 1, 0)]]
         found = frames.ball[seen[min(seen.searchsorted(last), len(seen) - 1)]]
-        spot = _lawful_spot(game.match, stoppage, found, random)
+        spot = _put_down(game.match, stoppage, found, random)
         times, places = _errands(seconds[first], seconds[last], start, spot, random)
         for axis in range(3):
             ball[first:last, axis] = np.interp(seconds[first:last], times, places[:, axis]) + 0 * ball[first, axis]
@@ -103,16 +104,10 @@ def _seconds(game: LabelledMatch) -> np.ndarray:
     return game.frames.frame_id / game.labels.frame_ids_per_second
 
 
-def _lawful_spot(match: Match, stoppage: Stoppage, found: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    x, y = found[:2].tolist()
-    end, side = np.copysign(match.pitch_length / 2, x), np.copysign(match.pitch_width / 2, y)
-    spots = {
-        "kick_off": (0, 0, 0.1),
-        "corner_kick": (end * 0.993, side * 0.99, 0.1),
-        "goal_kick": (end - np.copysign(5.3, x), np.clip(y, -9, 9), 0.1),
-        "throw_in": (x, side + np.copysign(random.uniform(0, 0.8), y), random.uniform(1, 2.2)),
-    }
-    return np.array(spots.get(stoppage.restart or "", (x, y, 0.1)))
+def _put_down(match: Match, stoppage: Stoppage, found: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    x, y = lawful_spot(match, stoppage.restart or "free_kick", *found[:2].tolist())
+    height = random.uniform(1, 2.2) if stoppage.restart == "throw_in" else 0.1
+    return np.array([*random.normal((x, y), 0.4), height])
 
 
 def _errands(

@@ -1,9 +1,9 @@
 """What really happened in a match, in frame ids."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from ...models.events import RESTARTS, RestartKind
 from ...models.frames import Frames
@@ -34,8 +34,8 @@ class CompletePass(Struct):
 class Labels(Struct):
     """A kind of label that is None was not collected, which is not the same as there being none."""
 
-    frame_ids_per_second: float
-    periods: list[tuple[int, int]]
+    frame_ids_per_second: Annotated[float, Meta(gt=0)]
+    periods: Annotated[list[tuple[int, int]], Meta(min_length=1)]
     stoppages: list[Stoppage] | None = None
     shots: list[Shot] | None = None
     passes: list[CompletePass] | None = None
@@ -45,6 +45,10 @@ class Labels(Struct):
     def __post_init__(self) -> None:
         if self.stoppages:
             self.stoppages.sort(key=lambda stoppage: stoppage.start)
+
+    @property
+    def seconds(self) -> float:
+        return sum(last - first for first, last in self.periods) / self.frame_ids_per_second
 
     def covers(self, frame_id: np.ndarray) -> np.ndarray:
         return np.any([(first <= frame_id) & (frame_id <= last) for first, last in self.periods], axis=0)

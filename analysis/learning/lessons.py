@@ -26,8 +26,8 @@ def ball_in_play(seen: Observed) -> Examples | None:
 
 
 def players_in_play(seen: Observed) -> Examples | None:
-    """Was play on 2 s ago? Players take longer than the ball to show it."""
-    return _on_stoppages(seen, seen.players, _stoppage(seen, 2.0) < 0, seen.player_count >= MIN_PLAYERS)
+    """Was play on 2.5 s ago? Players take longer than the ball to show it."""
+    return _on_stoppages(seen, seen.players, _stoppage(seen, 2.5) < 0, seen.player_count >= MIN_PLAYERS)
 
 
 def chunk_in_play(seen: Observed) -> Examples | None:
@@ -53,13 +53,13 @@ def taken_kind(seen: Observed) -> Examples | None:
 
 
 def shot(seen: Observed) -> Examples | None:
-    """Was there a shot between 0.7 and 2.5 s ago? A later alert is too late."""
+    """Was there a shot between 1 and 2.5 s ago? A later alert is too late."""
     if seen.labels.shots is None:
         return None
     ages, covered = _shot_ages(seen)
-    answers = ((ages >= 0.7) & (ages <= 2.5)).any(1)
+    answers = ((ages >= 1) & (ages <= 2.5)).any(1)
     unclear = ((ages > -1) & (ages < 5)).any(1) & ~answers
-    return Examples(seen.attack, answers, covered & ~unclear)
+    return Examples(seen.attack, answers, covered & ~unclear & (answers | (seen.attack_ticks % 2 == 0)))
 
 
 def threat(seen: Observed) -> Examples | None:

@@ -58,16 +58,17 @@ class Course(NamedTuple):
 
 FIRST_LAYER = {
     "ball_in_play": Course(lessons.ball_in_play, Shape(120, 24, 0.12)),
-    "players_in_play": Course(lessons.players_in_play, Shape(120, 12, 0.06, 60, 0.15)),
+    "players_in_play": Course(lessons.players_in_play, Shape(120, 12, 0.06, 60, 0.08)),
 }
 OTHERS = {
     "chunk_in_play": Course(lessons.chunk_in_play, Shape(200, 24, 0.06)),
     "awaited_restart": Course(lessons.awaited_restart, Shape(50, 12, 0.12, 80), len(RESTARTS), 0.7),
     "restart_taken": Course(lessons.restart_taken, Shape(200, 20, 0.07)),
     "taken_kind": Course(lessons.taken_kind, Shape(60, 10, 0.12, 30), len(RESTARTS)),
-    "shot": Course(lessons.shot, Shape(250, 12, 0.05, 40, 0.15)),
-    "threat": Course(lessons.threat, Shape(100, 8, 0.06, 200, 0.15)),
+    "shot": Course(lessons.shot, Shape(140, 12, 0.08, 40, 0.15)),
+    "threat": Course(lessons.threat, Shape(70, 8, 0.08, 200, 0.15)),
 }
+FORESTS = len(FIRST_LAYER) + len(OTHERS)
 
 
 def study(game: LabelledMatch) -> list[Observed]:

@@ -12,7 +12,7 @@ from msgspec import Struct, field
 
 from ...models.match import Match
 from . import Cues
-from .ball import Glance
+from .ball import FAST_M_S, Glance
 from .players import MIN_PLAYERS
 
 CERTAIN = 8.0
@@ -41,6 +41,8 @@ class StoppageMemory(Struct):
     stoppage_s: float = 0.0
     live_s: float = 0.0
     played: bool = False
+    kicked: bool = False
+    """The ball has flown since play resumed, so that was no flicker."""
     evidence: list[float] = field(default_factory=lambda: [-2.0] * _HISTORY)
     recent: list[Glance] = []
     stop: Glance = Glance(*[math.nan] * 6)
@@ -100,16 +102,17 @@ def _follow(memory: StoppageMemory, log_odds: float, ball: Glance) -> None:
     memory.evidence = [log_odds, *memory.evidence[:-1]]
     memory.recent = [ball, *memory.recent[: _LOOK_BACK - 1]]
     memory.belief = log_odds + max(-_INERTIA_LIMIT, min(_INERTIA_LIMIT, _INERTIA * memory.belief))
-    if memory.stopped and memory.belief > _RESUME_ABOVE:
-        memory.stopped, memory.live_s, memory.played = False, 0, True
+    flying = ball.speed > FAST_M_S
+    if memory.stopped and memory.belief > (0 if flying else _RESUME_ABOVE):
+        memory.stopped, memory.live_s, memory.played, memory.kicked = False, 0, True, False
     elif not memory.stopped and memory.belief < _STOP_BELOW:
         memory.stopped = True
         # A flicker of play inside a stoppage does not start a new one.
-        if memory.live_s > 3 or memory.stoppage_s < 3:
+        if memory.live_s > 3 or memory.kicked or memory.stoppage_s < 3:
             memory.stoppage_s = 0
         memory.live_s = 0
     if not memory.stopped:
-        memory.live_s += 1
+        memory.live_s, memory.kicked = memory.live_s + 1, memory.kicked or flying
         return
     memory.stoppage_s += 1
     if memory.stoppage_s <= 3 and memory.played:

@@ -1,0 +1,92 @@
+"""The whole engine's CPU time for each 10 fps frame, beside floodlight's role assignment alone."""
+
+import argparse
+import statistics
+import subprocess
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from pitchwire.models.frames import Frames
+from pitchwire.models.match import Match
+from pitchwire.models.track import Track
+from pitchwire.processors import MatchEngine
+from pitchwire.streams import read_match
+
+HERE = Path(__file__).parent
+PEER_PYTHON = HERE.parent / ".venv/peers/bin/python"
+
+
+def engine_seconds(match: Match, calls: list[Frames], runs: int) -> float:
+    spent = []
+    for _ in range(runs):
+        engine, start = MatchEngine(match), time.process_time()
+        for frames in calls:
+            engine.feed(frames)
+        engine.finish()
+        spent.append(time.process_time() - start)
+    return statistics.median(spent)
+
+
+def at_ten_fps(match: Match, frames: Frames) -> Track:
+    tracks: list[Track] = []
+    engine = MatchEngine(match, on_block=lambda block: tracks.append(block.track()))
+    engine.feed(frames)
+    engine.finish()
+    return Track.concat(tracks)
+
+
+def floodlight_seconds(track: Track) -> float:
+    """It gets each team's outfield players, a period at a time."""
+    sides, keeper = np.array([side for side, _ in track.players]), (track.role == 0).mean(0) > 0.5
+    teams = [
+        track.xy[track.period == period][:, (sides == side) & ~keeper]
+        for period in set(track.period)
+        for side in (0, 1)
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        np.savez(saved := Path(folder) / "teams.npz", *teams)
+        return float(subprocess.check_output([PEER_PYTHON, HERE / "floodlight_roles.py", saved]))
+
+
+def repeated(frames: Frames, times: int) -> Frames:
+    """One long period."""
+    span_ms, ids = np.ptp(frames.time_ms) + 40, np.ptp(frames.frame_id) + 1
+    laps = [
+        replace(
+            frames,
+            time_ms=frames.time_ms + lap * span_ms,
+            frame_id=frames.frame_id + lap * ids,
+            period=0 * frames.period,
+        )
+        for lap in range(times)
+    ]
+    return Frames.concat(laps)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tracking", type=Path)
+    parser.add_argument("--quick", action="store_true")
+    arguments = parser.parse_args()
+    match, frames = read_match(arguments.tracking)
+    runs, laps = (1, 2) if arguments.quick else (5, 20)
+    track = at_ten_fps(match, frames)
+    per_frame_us = 1e6 / len(track)
+
+    blocks, peer = engine_seconds(match, [frames], runs) * per_frame_us, floodlight_seconds(track) * per_frame_us
+    single = engine_seconds(match, [frames[row] for row in range(len(frames))], 1)
+    long = engine_seconds(match, [repeated(frames, laps)], 1) * per_frame_us / laps
+    print("| Work | Measured | Reference | Target |\n| --- | --- | --- | --- |")
+    print(f"| Engine in blocks | {blocks:.1f} µs, {blocks / peer:.2f} of it | floodlight, {peer:.1f} µs | 0.50 |")
+    print(
+        f"| One frame a call | {single * 1e6 / len(frames):.0f} µs a call, {single * per_frame_us:.0f} µs a 10 fps frame | | 250 µs |"
+    )
+    print(f"| {laps} times as long | {long:.1f} µs, {long / blocks:.2f} of it | in blocks, {blocks:.1f} µs | linear |")
+
+
+if __name__ == "__main__":
+    main()

@@ -3,8 +3,6 @@
 The plays are windows of the given match, moved a little at random. The season is that match over and over.
 """
 
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import click
 import numpy as np
+from _processes import pitchwire
 from msgspec import json, structs
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import cdist
@@ -25,13 +24,6 @@ from pitchwire.models.plays import Feature, Play, PlayIndex, play_of
 
 SEASON_TEAMS = 20
 
-# A process of its own between us and the command, so that the peak is the command's alone.
-_MEASURE = """
-import resource, subprocess, sys
-subprocess.run([sys.executable, "-m", "pitchwire", *sys.argv[1:]], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
-"""
-
 
 @click.command(help=__doc__)
 @click.argument("tracking")
@@ -40,7 +32,7 @@ def main(tracking: str, quick: bool) -> None:
     searched, clustered, matches = (10_000, 1_000, 38) if quick else (100_000, 10_000, 380)
     with TemporaryDirectory() as scratch:
         work = Path(scratch)
-        run("analyze", tracking, "--out", work / "match")
+        pitchwire("analyze", tracking, "--out", work / "match")
         folder = AnalysisFolder(work / "match")
         plays = many_plays(folder, searched)
         vectors = np.nan_to_num([play.feature.vector() for play in plays])
@@ -59,7 +51,7 @@ def main(tracking: str, quick: bool) -> None:
         write_season(folder, work / "season", matches)
         for command, *options in (("plays", "--team", "team-0"), ("compare",)):
             options += ["--out", work / command]
-            one, season = (run(command, source, *options) for source in (work / "season" / "0", work / "season"))
+            one, season = (pitchwire(command, source, *options) for source in (work / "season" / "0", work / "season"))
             print(f"| `{command}`, {matches} matches | {season} | one match: {one} | bounded memory |")
 
 
@@ -67,12 +59,6 @@ def timed(function: Callable[..., object], *arguments: object) -> float:
     start = time.perf_counter()
     function(*arguments)
     return time.perf_counter() - start
-
-
-def run(*arguments: object) -> str:
-    start = time.perf_counter()
-    megabytes = float(subprocess.check_output([sys.executable, "-c", _MEASURE, *map(str, arguments)]))
-    return f"{time.perf_counter() - start:.1f} s, {megabytes:.0f} MB"
 
 
 def many_plays(folder: AnalysisFolder, count: int) -> list[Play]:

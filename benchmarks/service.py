@@ -107,7 +107,7 @@ async def time_routes(http: httpx.AsyncClient, match_id: str) -> dict[str, str]:
         if "type=highlight" in route:
             seq = next((event["seq"] for event in response.json()["events"] if event.get("kind") == "chance"), seq)
         figures = f"{np.median(taken[1:]):.0f} ({taken[0]:.0f})"
-        times[route.replace("/api/matches/", "…/")] = (
+        times[route.replace("/api/matches/", "…/").replace("{repeat}", "0")] = (
             figures if response.is_success else f"nothing to show (HTTP {response.status_code})"
         )
     return times

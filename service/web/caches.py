@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable
 from functools import lru_cache
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from ...streams.store import MatchState, StoreReader
 
+T = TypeVar("T")
 CACHED_MATCHES = 12
-CACHED_BODIES = 32
 _PAGE = 1000  # between pages, alerts get their turn on the event loop
 
 
@@ -30,13 +30,13 @@ class EventCache:
         return events.copy()
 
 
-class BodyCache:
-    """The latest few response bodies. Of the clients that ask for one at once, only the first makes it."""
+class Memo(Generic[T]):
+    """The latest results. Of the requests that need one at once, only the first makes it."""
 
-    def __init__(self) -> None:
-        self._entry = lru_cache(CACHED_BODIES)(lambda key: (asyncio.Lock(), []))
+    def __init__(self, size: int) -> None:
+        self._entry = lru_cache(size)(lambda key: (asyncio.Lock(), []))
 
-    async def read(self, key: Hashable, make: Callable[[], Awaitable[bytes]]) -> bytes:
+    async def read(self, key: Hashable, make: Callable[[], Awaitable[T]]) -> T:
         lock, made = self._entry(key)
         async with lock:
             if not made:

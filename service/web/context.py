@@ -11,9 +11,10 @@ from ...models.alerts import EVERY_TYPE, AlertFilter
 from ...models.fingerprint import Fingerprints
 from ...models.match import Side
 from ...models.playbook import Playbook
+from ...models.plays import Play
 from ...models.video import Video
 from ...streams.store import MatchState, StoreReader
-from .caches import BodyCache, EventCache
+from .caches import EventCache, Memo
 from .hub import Hub
 
 MAX_SEQ = 2**53
@@ -35,7 +36,9 @@ class Extras:
 class Context:
     def __init__(self, reader: StoreReader, token: str | None, extras: Extras) -> None:
         self.reader, self.token, self.extras = reader, token, extras
-        self.events, self.bodies = EventCache(reader), BodyCache()
+        self.events = EventCache(reader)
+        self.positions = Memo[bytes](32)
+        self.plays = Memo[Play | None](2000)
         self.hub = Hub(reader)
         self.turns = asyncio.Semaphore(_CONCURRENT_READS)
 

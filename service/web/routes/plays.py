@@ -78,8 +78,12 @@ async def _play(context: Context, state: MatchState, match: Match, event: dict[s
         return None
     if _is_running(state, event):
         raise HTTPException(409, "This play has not finished yet.")
-    track = await read_track(context, state, event["period"], *play_span(event))
-    return play_of(match, track, event) if track else None
+
+    async def cut() -> Play | None:
+        track = await read_track(context, state, event["period"], *play_span(event))
+        return play_of(match, track, event) if track else None
+
+    return await context.plays.read((state.run, event["seq"]), cut)
 
 
 def _is_running(state: MatchState, event: dict[str, Any]) -> bool:

@@ -74,7 +74,8 @@ async def get_positions(
         return json.encode(Positions(period, threat={side: [] for side in SIDES}))
 
     # Every live page asks for the same newest second.
-    return Json(Raw(await context.bodies.read((state.run, state.period, state.clock, period, start, end), encode)))
+    key = (state.run, state.period, state.clock, period, start, end)
+    return Json(Raw(await context.positions.read(key, encode)))
 
 
 async def read_track(context: Context, state: MatchState, period: PeriodName, start: float, end: float) -> Track | None:

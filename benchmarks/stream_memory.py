@@ -6,7 +6,7 @@ from pitchwire.models.frames import Frames
 from pitchwire.models.match import Match
 from pitchwire.streams.connection import Servers
 
-CLIP_MS = 180_000
+CLIP_MS = 120_000
 
 
 async def for_each_live_match(servers: Servers, match: Match, clip: Frames, count: int) -> Row:
@@ -40,7 +40,7 @@ async def in_a_row(servers: Servers, match: Match, clip: Frames, count: int) -> 
             sizes.append(await running.memory_mb())
         held = await running.metric("pitchwire_open_matches")
     return (
-        f"Memory after {count} three-minute matches in a row",
+        f"Memory after {count} two-minute matches in a row",
         f"{sizes[-1]:.1f} MB, {held:.0f} matches held",
         f"after {count // 10}: {sizes[count // 10 - 1]:.1f} MB",
         "flat, none held",

@@ -20,18 +20,21 @@ from pitchwire.streams.replay import replay
 
 
 def stock_agent(broker: str, topic: str, count: int, folder: str, rates: SimpleQueue) -> None:
-    """Reports how many of the waiting messages it takes a second, from its first to its last."""
+    """Reports the messages that it takes a second, from its first to its last, on the clock and in CPU time.
+
+    The second figure is the higher and so the reference: Faust sleeps whenever its buffer fills.
+    """
 
     async def take() -> None:
         app = faust.App("stock", broker=f"kafka://{broker}", web_enabled=False, datadir=folder)
 
         @app.agent(app.topic(topic, key_serializer="raw", value_serializer="raw"))
         async def nothing(stream: faust.Stream) -> None:
-            taken, started = 0, 0.0
+            taken, started = 0, None
             async for _ in stream:
-                taken, started = taken + 1, started or time.perf_counter()
+                taken, started = taken + 1, started or (time.perf_counter(), time.process_time())
                 if taken == count:
-                    rates.put(count / (time.perf_counter() - started))
+                    rates.put((count / (time.perf_counter() - started[0]), count / (time.process_time() - started[1])))
 
         await app.start()
         await app.wait_until_stopped()
@@ -39,7 +42,7 @@ def stock_agent(broker: str, topic: str, count: int, folder: str, rates: SimpleQ
     asyncio.run(take())
 
 
-async def stock_rate(servers: Servers, frames: Frames) -> float:
+async def stock_rate(servers: Servers, frames: Frames) -> tuple[float, float]:
     async with KafkaSender(servers) as sender:
         await sender.send(*wire.blocks("stock", frames, size=1))
     context = multiprocessing.get_context("spawn")
@@ -73,7 +76,7 @@ async def cpu_s_a_match(running: Rig, match: Match, frames: Frames, count: int) 
 
 async def measure(servers: Servers, match: Match, frames: Frames, quick: bool) -> list[Row]:
     frames = frames[:8000] if quick else frames
-    stock = await stock_rate(servers, frames)
+    stock_on_clock, stock = await stock_rate(servers, frames[:30_000])
     async with rig(servers) as running:
         times = [await replay_seconds(running, replace(match, id=f"run {number}"), frames) for number in range(3)]
         few, many = [await cpu_s_a_match(running, match, frames, count) for count in (2, 20)]
@@ -82,7 +85,7 @@ async def measure(servers: Servers, match: Match, frames: Frames, quick: bool) -
         (
             "Replay through Kafka into Redis, median of 3",
             f"{rate:,.0f} feed frames/s ({rate / stock:.1f} times)",
-            f"a stock Faust agent: {stock:,.0f} messages/s",
+            f"a stock Faust agent: {stock:,.0f} messages a CPU second ({stock_on_clock:,.0f}/s on the clock)",
             "2 times",
         ),
         ("Worker CPU a match, 20 at once", f"{many:.2f} s", f"2 at once: {few:.2f} s", "the same"),

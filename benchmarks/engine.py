@@ -82,9 +82,8 @@ def main() -> None:
     long = engine_seconds(match, [repeated(frames, laps)], 1) * per_frame_us / laps
     print("| Work | Measured | Reference | Target |\n| --- | --- | --- | --- |")
     print(f"| Engine in blocks | {blocks:.1f} µs, {blocks / peer:.2f} of it | floodlight, {peer:.1f} µs | 0.50 |")
-    print(
-        f"| One frame a call | {single * 1e6 / len(frames):.0f} µs a call, {single * per_frame_us:.0f} µs a 10 fps frame | | 250 µs |"
-    )
+    per_call, per_frame = single * 1e6 / len(frames), single * per_frame_us
+    print(f"| One frame a call | {per_call:.0f} µs a call, {per_frame:.0f} µs a 10 fps frame | | 250 µs |")
     print(f"| {laps} times as long | {long:.1f} µs, {long / blocks:.2f} of it | in blocks, {blocks:.1f} µs | linear |")
 
 

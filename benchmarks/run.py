@@ -5,7 +5,19 @@ import subprocess
 import sys
 from pathlib import Path
 
-BENCHMARKS = ["engine", "analyze", "stream_replay", "stream_live", "stream_memory", "service", "webhooks", "plays", "entry_points"]
+BENCHMARKS = (
+    "engine", "analyze", "stream_replay", "stream_live", "stream_memory", "service", "webhooks", "plays", "entry_points",
+)
+    "engine",
+    "analyze",
+    "stream_replay",
+    "stream_live",
+    "stream_memory",
+    "service",
+    "webhooks",
+    "plays",
+    "entry_points",
+]
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 if __name__ == "__main__":

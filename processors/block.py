@@ -34,7 +34,7 @@ class Trail(NamedTuple):
     ball: np.ndarray  # (3, m): x, y and z, NaN where not seen
     last_seen: np.ndarray  # (2, m): x and y where it was last seen
     unseen: np.ndarray  # (m,) steps since then
-    reach: np.ndarray  # (2, m) by side: metres to the nearest player, or NaN
+    reach: np.ndarray  # (2, m) by side: metres to the nearest player; NaN or infinite if not known
     nearest: np.ndarray  # (2, m) by side: that player's index into the roster
     ticks: np.ndarray  # (t,) where the block's ticks are
 
@@ -106,6 +106,8 @@ class Block(Context):
     # Each of these is set by one processor, for those after it.
     direction: np.ndarray = field(init=False)  # (n,) int8: the sign of x that the home team attacks, or 0
     goalkeeper: np.ndarray = field(init=False)  # (n, 2) int8: each side's seat, or -1
+    nearest: np.ndarray = field(init=False)  # (n, 2) int16: each side's player nearest the ball, as in `who`
+    reach: np.ndarray = field(init=False)  # (n, 2) float32: that player's distance, infinite if either is not seen
     carrier: np.ndarray = field(init=False)  # (n,) int8: side * SEATS + seat of whoever controls the ball, or -1
     touch: np.ndarray = field(init=False)  # (n,) int8: likewise, whoever touched the ball TOUCH_LAG rows earlier
     team_in_possession: np.ndarray = field(init=False)  # (n,) int8: the side that last had control, or -1

@@ -45,6 +45,6 @@ def _stays_in_goal(match: Match, trail: Trail, crossing: int) -> bool:
     if np.count_nonzero(close) < 0.7 * seen:
         return False
     if np.isnan(z[0]):  # without height, only a ball that is stopped by the net cannot have gone over
-        return np.count_nonzero(close & (beyond > 0) & (beyond < _NET_DEPTH_M)) >= FPS
+        return bool(np.count_nonzero(close & (beyond > 0) & (beyond < _NET_DEPTH_M)) >= FPS)
     # Height is the least sure of the three, so a ball just under the bar must also be seen to drop in the net.
     return not (z[:FPS] > UNDER_THE_BAR_M + 0.3).any() and bool(z[0] < 2 or (z[: FPS // 2 + 1] < 1.2).any())

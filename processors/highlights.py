@@ -15,10 +15,11 @@ from ..models.markings import metres_from_goal
 from ..models.match import PERIODS, SIDES, Match, PeriodName, Side
 from .block import FPS, Attempt, Block, Moment, PeriodEnd
 from .clips import Clipper, Sighting
-from .laws import GOALMOUTH_M
+from .laws import FULL_VIEW, GOALMOUTH_M
 from .protocol import Processor, Settings
 
-CHANCE_PROBABILITY = 0.33
+CHANCE_PROBABILITY, CHANCE_PROBABILITY_IN_FULL_VIEW = 0.33, 0.57
+"""Stadium cameras show a shot sharply, so there a doubtful one is mostly a pass or a cross."""
 SAME_CHANCE_STEPS = 6 * FPS
 DANGER_REST_STEPS = 10 * FPS
 FREE_KICK_RANGE_M = 38.0
@@ -99,7 +100,9 @@ class Highlights(Processor):
         state, row = self.state.period, block.ticks.item(tick)
         x, y = block.trail.last_seen[:, block.trail.ticks[tick]].tolist()
         state.likelihood *= _FADE
-        is_chance = attempt.probability >= CHANCE_PROBABILITY
+        is_chance = attempt.probability >= CHANCE_PROBABILITY and (
+            attempt.probability >= CHANCE_PROBABILITY_IN_FULL_VIEW or np.isfinite(block.x[row]).sum() < FULL_VIEW
+        )
         if not is_chance and metres_from_goal(self.match, x, y) > GOALMOUTH_M:
             return
         if is_chance or attempt.probability > state.likelihood:
@@ -167,7 +170,7 @@ class Highlights(Processor):
             self._report(block, row, "penalty_kick", Sighting(at, restart.team, restart.x, restart.y), 0.95)
         elif restart.kind == "free_kick" and restart.x is not None and restart.y is not None:
             distance = metres_from_goal(self.match, restart.x, restart.y)
-            attackers = _attackers(restart.x * block.direction[row])
+            attackers = _attackers(restart.x * block.direction.item(row))
             x, y = block.trail.last_seen[:, block.trail.ticks[tick]].tolist()
             attacking = restart.team == attackers if restart.team else metres_from_goal(self.match, x, y) < distance - 8
             if attacking and distance < FREE_KICK_RANGE_M:

@@ -20,7 +20,7 @@ GOALMOUTH_M = 16.0
 CELEBRATION_S = 15
 REPLAYS_S, LONG_REPLAYS_S = 40, 55
 """Television takes at least the first over a goal, and seldom the second over anything else."""
-PENALTY_WAIT_S = 25
+PENALTY_WAIT_S = LONG_STOPPAGE_S = 25
 MAX_IN_BOX_FOR_PENALTY = 6
 FULL_VIEW = 20
 _NEVER = 10_000
@@ -48,6 +48,10 @@ class Scene(Struct):
     lined_up_s: int = 0
     since_lined_up_s: int = _NEVER
     players: int = 0
+
+    @property
+    def celebrating(self) -> bool:
+        return self.since_net_s < CELEBRATION_S
 
     def watch_players(self, players: int, own_halves: bool) -> None:
         self.players, self.lined_up_s = players, self.lined_up_s + own_halves
@@ -83,14 +87,16 @@ class Scene(Struct):
 
     def allowed(self, spell: Spell) -> Allowed:
         """The restarts that may come next. One alone means that the scene leaves no doubt."""
-        if self.since_net_s < CELEBRATION_S or self._shows_kick_off(spell):
+        if self.celebrating or self._shows_kick_off(spell):
             return ("kick_off",)
         if self.on_penalty_spot_s >= 4 and spell.stoppage_s >= PENALTY_WAIT_S:
             return ("penalty_kick",)
         return _ORDINARY if self.found_from_centre is not None or self.players else (*_ORDINARY, "kick_off")
 
     def proves_restart(self, spell: Spell) -> bool:
-        """Where there is no doubt which restart is due, play going on is proof enough that it was taken."""
+        """After a long stoppage, or one whose restart is in no doubt, play going on is proof that it was taken."""
+        if spell.live_s == 2 and spell.stoppage_s >= LONG_STOPPAGE_S and self.blackout_s < 2:
+            return True
         return (spell.live_s == 2 or self.changed_halves) and len(self.allowed(spell)) == 1
 
     def _shows_kick_off(self, spell: Spell) -> bool:

@@ -11,7 +11,7 @@ from msgspec import Struct, field
 
 from ..models.events import Phase, RestartKind
 from ..models.forest import probability
-from ..models.frames import STATUS_ALIVE, STATUS_UNKNOWN
+from ..models.frames import STATUS_ALIVE, STATUS_DEAD, STATUS_UNKNOWN
 from ..models.match import PERIODS, SIDES, Match, PeriodName
 from .block import FPS, Block, Context, PeriodEnd
 from .chunks import Chunk, Chunker
@@ -19,10 +19,12 @@ from .cues import table
 from .cues.ball import BallMemory, ball_cues
 from .cues.players import PlayerMemory, player_cues
 from .cues.stoppage import StoppageMemory, second_layer, stoppage_cues, weigh_evidence
-from .laws import CELEBRATION_S, RESUMED_S, Scene
+from .laws import Scene
 from .protocol import Processor, Settings
 from .restarts import Judgement, RestartWatch, likeliest
 from .rows import until_tick
+
+_FLAG_LOG_ODDS = {STATUS_DEAD: -8.0, STATUS_ALIVE: 8.0}
 
 
 class PeriodState(Struct):
@@ -50,9 +52,12 @@ class Phases(Processor):
         self.state, self._forests = PhasesState(), settings.model.forests
 
     def process(self, block: Block) -> None:
-        judged = self._judge(block)
-        self._report_chunks(block, judged)
-        self.state.period.restarts.report(self.match, self._forests, block, judged)
+        cues, judged = self._judge(block)
+        # A sparse feed's lone frames are moments of play.
+        believed = until_tick(block, np.array([each.spell.belief > 0 or not each.unbroken for each in judged]))
+        block.in_play = np.where(block.ball_status == STATUS_UNKNOWN, believed, block.ball_status == STATUS_ALIVE)
+        self._report_chunks(block, cues, judged)
+        self.state.period.restarts.report(self.match, self._forests, block, cues, judged)
 
     def end_period(self, end: PeriodEnd) -> None:
         state = self.state.period
@@ -68,47 +73,56 @@ class Phases(Processor):
             }
         }
 
-    def _judge(self, block: Block) -> Judgement:
-        match, state, forests, scene = self.match, self.state.period, self._forests, self.state.period.scene
+    def _judge(self, block: Block) -> tuple[np.ndarray, list[Judgement]]:
+        """The second layer's cues, and all else that is known, at each tick."""
+        match, state, forests = self.match, self.state.period, self._forests
         ball, glances = ball_cues(match, block.trail, state.ball)
-        crowd = player_cues(match, block, state.players)
-        ball_table, by_players = table(ball), forests.players_in_play.log_odds(table(crowd.cues))
-        by_ball, unseen_s = forests.ball_in_play.log_odds(ball_table), block.trail.unseen[block.trail.ticks] / FPS
-        evidence = weigh_evidence(by_ball, unseen_s, by_players, crowd.count, block.ball_status[block.ticks])
+        crowd, ball_table = player_cues(match, block, state.players), table(ball)
+        by_ball, by_players = (
+            forests.ball_in_play.log_odds(ball_table),
+            forests.players_in_play.log_odds(table(crowd.cues)),
+        )
+        counts = crowd.players.tolist()
+        pooled = map(weigh_evidence, by_ball.tolist(), by_players.tolist(), glances, counts)
+        status = block.ball_status[block.ticks].tolist()
+        for tick in block.in_net:  # celebrating players run as hard as in play
+            if glances[tick].to_goal_line < 0 and status[tick] == STATUS_UNKNOWN:
+                status[tick] = STATUS_DEAD
+        evidence = map(_FLAG_LOG_ODDS.get, status, pooled)
         stoppage, spells = stoppage_cues(match, evidence, glances, state.stoppage)
-        cues = table(second_layer(ball_table, stoppage, crowd.cues["shape"], by_players, crowd.count))
 
-        judged, in_play = Judgement(cues, spells, [], [], []), []
-        columns = (column.tolist() for column in (crowd.own_halves, crowd.in_box, crowd.count, crowd.unbroken))
-        for tick, (glance, spell, own_halves, in_box, count, unbroken) in enumerate(
-            zip(glances, spells, *columns, strict=True)
+        scene, judged = state.scene, []
+        columns = (column.tolist() for column in (by_players, crowd.own_halves, crowd.in_box, crowd.unbroken))
+        for tick, (glance, spell, count, opinion, own_halves, in_box, unbroken) in enumerate(
+            zip(glances, spells, counts, *columns, strict=True)
         ):
-            in_net = tick in block.in_net and spell.belief < 0
             scene.watch_players(count, own_halves)
-            scene.watch_ball(match, glance, spell, in_net, in_box)
-            judged.allowed.append(scene.allowed(spell))
-            judged.may_restart.append(unbroken and spell.live_s <= RESUMED_S and scene.since_net_s >= CELEBRATION_S)
-            judged.proven.append(scene.proves_restart(spell))
-            in_play.append(spell.belief > 0 or not unbroken)  # a sparse feed's lone frames are moments of play
-        believed = until_tick(block, np.array(in_play))
-        block.in_play = np.where(block.ball_status == STATUS_UNKNOWN, believed, block.ball_status == STATUS_ALIVE)
-        return judged
+            scene.watch_ball(match, glance, spell, tick in block.in_net and spell.belief < 0, in_box)
+            allowed, proven = scene.allowed(spell), scene.proves_restart(spell)
+            judged.append(Judgement(glance, spell, count, opinion, unbroken, scene.celebrating, allowed, proven))
+        return table(second_layer(ball_table, stoppage, crowd.cues["shape"], by_players, crowd.players)), judged
 
-    def _report_chunks(self, block: Block, judged: Judgement) -> None:
+    def _report_chunks(self, block: Block, cues: np.ndarray, judged: list[Judgement]) -> None:
         state = self.state.period
-        beliefs = [state.belief, *(spell.belief for spell in judged.spells)]
+        beliefs = [state.belief, *(each.spell.belief for each in judged)]
         state.belief = beliefs[-1]
         closed = [each for each in state.chunker.cut(block) if each.chunk.end.step > each.chunk.start.step]
         if not closed:
             return
         ticks = block.ticks.searchsorted([each.row for each in closed])
-        log_odds = self._forests.chunk_in_play.log_odds(judged.cues[ticks]).tolist()
-        for (chunk, row, by_gap), tick, in_play in zip(closed, ticks.tolist(), log_odds, strict=True):
-            # What follows a gap says nothing of the chunk before it.
-            phase = self._phase(block, chunk, beliefs[tick] if by_gap else in_play)
+        log_odds = self._forests.chunk_in_play.log_odds(cues[ticks]).tolist()
+        for (chunk, row, by_gap), tick, by_ball in zip(closed, ticks.tolist(), log_odds, strict=True):
+            now = judged[tick]
+            if by_gap:  # what follows a gap says nothing of the chunk before it
+                in_play = beliefs[tick]
+            elif now.celebrating:
+                in_play = _FLAG_LOG_ODDS[STATUS_DEAD]
+            else:
+                in_play = weigh_evidence(by_ball, now.by_players, now.ball, now.players)
+            phase = self._phase(block, chunk, in_play)
             if not phase.in_play and not by_gap:
-                scores = self._forests.awaited_restart.scores(judged.cues[tick : tick + 1])
-                phase.restart = state.awaited = likeliest(scores, judged.allowed[tick])
+                scores = self._forests.awaited_restart.scores(cues[tick : tick + 1])
+                phase.restart = state.awaited = likeliest(scores, now.allowed)
             block.emit(phase, chunk.start, row)
 
     def _phase(self, context: Context, chunk: Chunk, log_odds: float) -> Phase:

@@ -46,12 +46,14 @@ class BallControl(Processor):
 
 
 def _surroundings(block: Block) -> Surroundings:
+    """Also sets the block's `nearest` and `reach`."""
     x, y, height = block.ball.T
     dx, dy = x[:, None, None] - block.x, y[:, None, None] - block.y
     squared = np.fmin(dx * dx + dy * dy, np.inf)
     seat = squared.argmin(2) + _FIRST_SEAT
     flat = seat + np.arange(0, squared.size, 2 * SEATS)[:, None]
     offset, distance = dx.take(flat) + 1j * dy.take(flat), np.sqrt(squared.take(flat))
+    block.nearest, block.reach = block.who.take(flat), distance
     low = ~(height > MAX_HEIGHT_M)
     return Surroundings(block.step, block.frame_id, x + 1j * y, low, seat.astype(np.int8), offset, distance)
 

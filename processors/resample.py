@@ -17,6 +17,7 @@ TICK_STEP = 8
 PLAYER_MARGIN_M, BALL_MARGIN_M = 10, 25
 MISSING_BALL_HEIGHT_M = -5
 """Some vendors mark a missing ball by putting it under the ground."""
+MAX_BALL_HEIGHT_M = 100
 GRID = 128
 
 Steps = TypeVar("Steps", int, np.ndarray)
@@ -38,7 +39,8 @@ class ResamplerState(Struct):
 class Resampler:
     def __init__(self, match: Match, state: ResamplerState, health: FeedHealth) -> None:
         self.state, self.health = state, health
-        self._half_pitch = np.array([match.pitch_length / 2, match.pitch_width / 2], np.float32)
+        half_pitch = np.array([match.pitch_length / 2, match.pitch_width / 2], np.float32)
+        self._player_limits, self._ball_limits = half_pitch + PLAYER_MARGIN_M, half_pitch + BALL_MARGIN_M
 
     @property
     def next_tick_ms(self) -> int:
@@ -61,12 +63,13 @@ class Resampler:
     def _clean(self, frames: Frames) -> Frames:
         ball, xy = frames.ball.astype(np.float32), frames.xy.astype(np.float32)
         ball[ball[:, 2] < MISSING_BALL_HEIGHT_M] = np.nan
-        ball[ball[:, 2] > 100, 2] = np.nan
-        for points, margin in ((xy, PLAYER_MARGIN_M), (ball, BALL_MARGIN_M)):
-            length, width = self._half_pitch + margin
-            x, y = np.abs(points[..., 0]), np.abs(points[..., 1])
-            self.health.bad_positions += int(np.count_nonzero((x > length) | (y > width)))
-            points[~((x <= length) & (y <= width))] = np.nan
+        ball[ball[:, 2] > MAX_BALL_HEIGHT_M, 2] = np.nan
+        for points, limits in ((xy, self._player_limits), (ball, self._ball_limits)):
+            distances = np.abs(points[..., :2])
+            if not (inside := distances <= limits).all():
+                outside = distances > limits
+                self.health.bad_positions += int(np.count_nonzero(outside[..., 0] | outside[..., 1]))
+                points[~(inside[..., 0] & inside[..., 1])] = np.nan
         return replace(frames, ball=ball, xy=xy)
 
     def _release(self, everything: bool) -> Resampled | None:

@@ -11,6 +11,7 @@ from ..models.frames import STATUS_ALIVE, STATUS_DEAD, STATUS_UNKNOWN
 from ..models.match import SIDES, Match
 from ..models.model import Forests
 from .block import FPS, Block
+from .cues.ball import Glance
 from .cues.stoppage import Spell
 from .history import History
 from .laws import RESUMED_S, Allowed, lawful_spot
@@ -24,13 +25,20 @@ _EARLIEST, _LATEST, _STRIDE = 26, 6, 4
 
 
 class Judgement(NamedTuple):
-    """What is known at each tick of a block."""
+    """What is known at a tick."""
 
-    cues: np.ndarray
-    spells: list[Spell]
-    allowed: list[Allowed]
-    may_restart: list[bool]
-    proven: list[bool]
+    ball: Glance
+    spell: Spell
+    players: int
+    by_players: float  # their log-odds that play is on
+    unbroken: bool  # the feed ran on from the tick before
+    celebrating: bool
+    allowed: Allowed
+    proven: bool  # a restart has been taken, whatever the forest says
+
+    @property
+    def may_restart(self) -> bool:
+        return self.unbroken and self.spell.live_s <= RESUMED_S and not self.celebrating
 
 
 def likeliest(scores: np.ndarray, allowed: Allowed) -> RestartKind:
@@ -46,13 +54,13 @@ class RestartWatch(Struct):
     flagged: int | None = None
     """The step of a restart that the flag has shown, until enough of it has been seen to say what kind it is."""
 
-    def report(self, match: Match, forests: Forests, block: Block, judged: Judgement) -> None:
-        possible = [tick for tick, may_restart in enumerate(judged.may_restart) if may_restart]
-        log_odds = forests.restart_taken.log_odds(judged.cues[possible]).tolist() if possible else []
+    def report(self, match: Match, forests: Forests, block: Block, cues: np.ndarray, judged: list[Judgement]) -> None:
+        possible = [tick for tick, each in enumerate(judged) if each.may_restart]
+        log_odds = forests.restart_taken.log_odds(cues[possible]).tolist() if possible else []
         taken = {
             tick
             for tick, value in zip(possible, log_odds, strict=True)
-            if value > TAKEN_LOG_ODDS or judged.proven[tick]
+            if value > TAKEN_LOG_ODDS or judged[tick].proven
         }
         flagged = self._flagged(block)
         for tick, row in enumerate(block.ticks.tolist()):
@@ -65,11 +73,11 @@ class RestartWatch(Struct):
                 lag = min(_kick_lag(block, tick), step)
             else:
                 continue
-            kind = likeliest(forests.taken_kind.scores(judged.cues[tick : tick + 1]), judged.allowed[tick])
+            kind = likeliest(forests.taken_kind.scores(cues[tick : tick + 1]), judged[tick].allowed)
             if kind == "kick_off" and self.found_at is None and step <= (RESUMED_S + 1) * FPS:
                 lag = max(lag, _opening_lag(block, tick, step))
             self.found_at = step
-            block.emit(_describe(match, block, tick, lag, kind, judged.spells[tick]), self.history.at(step - lag), row)
+            block.emit(_describe(match, block, tick, lag, kind, judged[tick].spell), self.history.at(step - lag), row)
 
     def _rested(self, step: int) -> bool:
         return self.found_at is None or step - self.found_at >= MIN_STEPS_BETWEEN

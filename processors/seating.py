@@ -56,7 +56,7 @@ class Seating:
         roster = self.state.roster
         standing = sorted(set(range(len(players))).difference(columns))
         welcome = [index for index in standing if len(roster) < MAX_PLAYERS or players[index] in roster]
-        has_room = ~taken.reshape(-1, 2, SEATS).all(2)
+        has_room = taken.reshape(-1, 2, SEATS).sum(2) < SEATS
         arrives = (seen[:, welcome] & has_room[:, [players[index][0] for index in welcome]]).any(1)
         length = int(arrives.argmax()) if arrives.any() else len(seen)
         self.health.crowded_frames += int(np.count_nonzero(seen[:length, standing].any(1)))

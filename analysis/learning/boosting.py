@@ -49,7 +49,7 @@ def export(classifier: Any, classes: int | None = None) -> Forest:
     tree_targets = [targets[number % len(targets)] for number in range(len(trees))]
     # Each target gets a lone leaf for its base score: the runtime leaves a target without trees at zero.
     for target, score in enumerate(base):
-        lone_leaf = np.zeros(1, trees[0].dtype)
+        lone_leaf: Any = np.zeros(1, trees[0].dtype)
         lone_leaf["is_leaf"], lone_leaf["value"] = True, score
         trees.append(lone_leaf)
         tree_targets.append(target)

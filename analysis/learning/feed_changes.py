@@ -84,7 +84,7 @@ def ball_tracked_when_dead(game: LabelledMatch, random: np.random.Generator) -> 
         start = frames.ball[seen[max(seen.searchsorted(first, "right") - 1, 0)]]
         found = frames.ball[seen[min(seen.searchsorted(last), len(seen) - 1)]]
         spot = _put_down(game.match, stoppage, found, random)
-        times, places = _errands(seconds[first], seconds[last], start, spot, random)
+        times, places = _errands(seconds.item(first), seconds.item(last), start, spot, random)
         for axis in range(3):
             ball[first:last, axis] = np.interp(seconds[first:last], times, places[:, axis]) + 0 * ball[first, axis]
         ball[last:merged] += np.nan_to_num(spot - ball[last]) * np.linspace(1, 0, merged - last)[:, None]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...processors.cues.players import MIN_PLAYERS
+from ...processors.cues.stoppage import LOST_S
 from .labels import UNKNOWN
 from .observations import Observed
 
@@ -21,7 +22,7 @@ class Examples(NamedTuple):
 
 def ball_in_play(seen: Observed) -> Examples | None:
     """Was play on a second ago?"""
-    has_ball = seen.glance("unseen_s") < 120
+    has_ball = seen.glance("unseen_s") < LOST_S
     return _on_stoppages(seen, seen.ball, _stoppage(seen, 1.0) < 0, has_ball & _every(2, seen))
 
 
@@ -57,7 +58,7 @@ def shot(seen: Observed) -> Examples | None:
     if seen.labels.shots is None:
         return None
     ages, covered = _shot_ages(seen)
-    answers = ((ages >= 1) & (ages <= 2.5)).any(1)
+    answers = ((ages >= 1) & (ages <= 2.5)).sum(1) > 0
     unclear = ((ages > -1) & (ages < 5)).any(1) & ~answers
     return Examples(seen.attack, answers, covered & ~unclear & (answers | (seen.attack_ticks % 2 == 0)))
 
@@ -67,7 +68,7 @@ def threat(seen: Observed) -> Examples | None:
         return None
     ages, covered = _shot_ages(seen)
     return Examples(
-        seen.attack, ((ages < 0) & (ages >= -THREAT_HORIZON_S)).any(1), covered & (seen.attack_ticks % 2 == 0)
+        seen.attack, ((ages < 0) & (ages >= -THREAT_HORIZON_S)).sum(1) > 0, covered & (seen.attack_ticks % 2 == 0)
     )
 
 

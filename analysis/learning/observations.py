@@ -13,6 +13,8 @@ from ...processors.cues.ball import BallMemory, Glance, ball_cues
 from ...processors.cues.players import PlayerMemory, player_cues
 from ...processors.cues.trail import TrailState, extend_trail
 from ...processors.intake import Intake, IntakeState, Work
+from ...processors.possession import BallControl
+from ...processors.protocol import Settings
 from .labels import LabelledMatch, Labels
 
 
@@ -49,9 +51,11 @@ def observe(game: LabelledMatch) -> list[Observed]:
 
 def _observe_period(game: LabelledMatch, blocks: list[Block]) -> Observed:
     trail_state, ball_memory, player_memory = TrailState(), BallMemory(), PlayerMemory()
+    control = BallControl(game.match, Settings())
     cues: dict[str, list[Cues]] = {"ball": [], "players": [], "attack": []}
     glances, counts, attack_ticks = [], [], [np.empty(0, int)]
     for block in blocks:
+        control.process(block)
         trail = extend_trail(trail_state, block)
         if attack := attack_cues(game.match, trail):
             cues["attack"].append(attack.cues)
@@ -61,7 +65,7 @@ def _observe_period(game: LabelledMatch, blocks: list[Block]) -> Observed:
         cues["ball"].append(ball)
         cues["players"].append(crowd.cues)
         glances += seen
-        counts.append(crowd.count)
+        counts.append(crowd.players)
     tables = {kind: np.concatenate([*map(table, parts)] or [np.empty((0, 0))]) for kind, parts in cues.items()}
     return Observed(
         game.match,

@@ -162,7 +162,7 @@ class Scoreboard:
         seconds = track[np.flatnonzero(labels.covers(track.frame_id))[TICK_STEP::FPS]]
         for side, team in enumerate(SIDES):
             ahead = np.array([shot.frame_id for shot in shots if shot.team == team]) - seconds.frame_id[:, None]
-            came = ((ahead > 0) & (ahead <= THREAT_HORIZON_S * labels.frame_ids_per_second)).any(1)
+            came = ((ahead > 0) & (ahead <= THREAT_HORIZON_S * labels.frame_ids_per_second)).sum(1) > 0
             forecast = seconds.threat[:, side]
             for low, high in pairwise(THREAT_BANDS):
                 band = (low <= forecast) & (forecast < high)

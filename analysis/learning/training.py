@@ -115,8 +115,8 @@ def _add_second_layer(observed: Sequence[Observed], final: dict[str, Forest]) ->
             np.choose(_half(each), [forest.log_odds(cues) for forest in halves[name]])
             for name, cues in (("ball_in_play", each.ball), ("players_in_play", each.players))
         )
-        evidence = weigh_evidence(ball, each.glance("unseen_s"), players, each.player_count)
         glances = [*map(Glance._make, each.glances.tolist())]
+        evidence = map(weigh_evidence, ball.tolist(), players.tolist(), glances, each.player_count.tolist())
         stoppage, spells = stoppage_cues(each.match, evidence, glances, StoppageMemory())
         cues = second_layer(each.ball, stoppage, each.shape, players, each.player_count)
         each.second_layer, each.live_s = table(cues), np.array([spell.live_s for spell in spells])

@@ -8,12 +8,14 @@ from ...models.match import Match
 from . import Cues
 from .trail import Trail, folded_window
 
-REACH_M = 48.0
-"""Ticks with the ball farther than this from the goal line are not looked at."""
+REACH_M = 40.0
+"""Ticks with the ball farther than this from a goal are not looked at."""
+_LOST_STEPS = 25
 _FINE = 34
 _LAGS = np.concatenate([np.arange(_FINE), [40, 50, 60, 80, 100]])
 _PLACES = np.array([0, 5, 10, 15, 20, 25, 30, *range(_FINE, len(_LAGS))])
 _STRIDE = 3
+_QUARTERS = np.array([0, 8, 16, 24])
 _AROUND = np.array([-12, -6, -3, 0, 3, 6])
 
 
@@ -26,10 +28,9 @@ class Attack(NamedTuple):
 
 
 def attack_cues(match: Match, trail: Trail) -> Attack | None:
-    near = (np.abs(trail.last_seen[0, trail.ticks]) > match.pitch_length / 2 - REACH_M) & (
-        trail.unseen[trail.ticks] < 25
-    )
-    ticks = near.nonzero()[0]
+    x, y = trail.last_seen[:, trail.ticks]
+    near = np.hypot(match.pitch_length / 2 - np.abs(x), y) < REACH_M
+    ticks = (near & (trail.unseen[trail.ticks] < _LOST_STEPS)).nonzero()[0]
     if not len(ticks):
         return None
     x, y, z = folded_window(trail, trail.ticks[ticks], _LAGS)
@@ -50,7 +51,6 @@ def attack_cues(match: Match, trail: Trail) -> Attack | None:
     rows = np.arange(len(ticks))[:, None]
     around = np.maximum(flight[:, None] + _AROUND, 0)
     strike = flight[:, None] + _STRIDE
-    thirds = np.array([0, 8, 16, 24])
     cues = {
         "depth": depth[:, _PLACES],
         "across": y[:, _PLACES],
@@ -69,9 +69,9 @@ def attack_cues(match: Match, trail: Trail) -> Attack | None:
         "strike_vx": vx[rows, around],
         "strike_height": z[rows, around],
         "strike_jolt": jolt[rows, around[:, :5]],
-        "top_closing": np.fmax.reduceat(closing, thirds, axis=1),
-        "top_retreat": np.fmin.reduceat(vx, thirds, axis=1),
-        "top_jolt": np.fmax.reduceat(jolt, thirds, axis=1),
+        "top_closing": np.fmax.reduceat(closing, _QUARTERS, axis=1),
+        "top_retreat": np.fmin.reduceat(vx, _QUARTERS, axis=1),
+        "top_jolt": np.fmax.reduceat(jolt, _QUARTERS, axis=1),
         "nearest": np.fmin.accumulate(distance, axis=1)[:, (10, 20, 30, -1)],
         "deepest": np.fmin.accumulate(depth, axis=1)[:, (10, 30, -1)],
         "top_height": np.fmax.accumulate(z, axis=1)[:, (10, 20, 30)],

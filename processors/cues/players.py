@@ -25,7 +25,7 @@ class Crowd(NamedTuple):
     """The players at each tick."""
 
     cues: Cues
-    count: np.ndarray  # players whose speed is known
+    players: np.ndarray  # those whose speed is known
     own_halves: np.ndarray  # whether the teams are lined up for a kick-off
     in_box: np.ndarray  # players in either penalty area
     unbroken: np.ndarray  # whether the feed ran on from the tick before

@@ -5,6 +5,7 @@ layer then sees that belief, how long it has held, and where the ball was when p
 """
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,8 @@ from . import Cues
 from .ball import FAST_M_S, Glance
 from .players import MIN_PLAYERS
 
-CERTAIN = 8.0
-"""The log-odds of a ball-status flag."""
+LOST_S = 120
+"""A ball unseen for this long is not being tracked at all."""
 _INERTIA, _INERTIA_LIMIT = 0.5, 3.0
 _STOP_BELOW, _RESUME_ABOVE = -1.0, 2.0
 _HISTORY = 8
@@ -50,22 +51,21 @@ class StoppageMemory(Struct):
     exit_y: float = math.nan
 
 
-def weigh_evidence(
-    ball: np.ndarray, unseen_s: np.ndarray, players: np.ndarray, count: np.ndarray, status: np.ndarray | None = None
-) -> np.ndarray:
+def weigh_evidence(by_ball: float, by_players: float, ball: Glance, players: int) -> float:
     """Pool two forests' log-odds that play is on. The longer the ball is lost, the more the players decide."""
-    crowd = np.clip((count - 8) / 12, 0, 1)
-    trust_ball = np.where(unseen_s < 2, 0.75, np.where(unseen_s < 120, 0.45, 0))
-    pooled = (1 - crowd * (1 - trust_ball)) * ball + crowd * np.where(unseen_s < 120, 0.55, 1) * players
-    return pooled if status is None else np.where(status < 0, pooled, (2 * status - 1) * CERTAIN)
+    crowd = min(max((players - MIN_PLAYERS) / 12, 0), 1)
+    trust_ball, trust_players = (
+        (0.75, 0.55) if ball.unseen_s < 2 else (0.45, 0.55) if ball.unseen_s < LOST_S else (0, 1)
+    )
+    return (1 - crowd * (1 - trust_ball)) * by_ball + crowd * trust_players * by_players
 
 
 def stoppage_cues(
-    match: Match, evidence: np.ndarray, glances: list[Glance], memory: StoppageMemory
+    match: Match, evidence: Iterable[float], glances: list[Glance], memory: StoppageMemory
 ) -> tuple[Cues, list[Spell]]:
     half_length, half_width = match.pitch_length / 2, match.pitch_width / 2
     rows, spells = [], []
-    for log_odds, ball in zip(evidence.tolist(), glances, strict=True):
+    for log_odds, ball in zip(evidence, glances, strict=True):
         _follow(memory, log_odds, ball)
         stop = memory.stop
         spells.append(Spell(memory.stopped, memory.stoppage_s, memory.live_s, memory.belief, stop))

@@ -23,13 +23,11 @@ def extend_trail(state: TrailState, block: Block) -> Trail:
         places = np.arange(TRAIL_STEPS, TRAIL_STEPS + n)
     else:
         places = TRAIL_STEPS - 1 + np.minimum(np.diff(block.step, prepend=state.step), TRAIL_STEPS).cumsum()
-    dx, dy = block.x - block.ball[:, 0, None, None], block.y - block.ball[:, 1, None, None]
-    squared = np.fmin(dx * dx + dy * dy, np.inf).reshape(2 * n, -1)
-    closest = np.arange(2 * n), squared.argmin(1)
-    reach, nearest = np.sqrt(squared[closest]).reshape(n, 2), block.who.reshape(2 * n, -1)[closest].reshape(n, 2)
-    reach[reach == np.inf] = np.nan
     path = np.full((7, places.item(-1) + 1), np.nan, np.float32)
-    path[:, :TRAIL_STEPS], path[:, places] = state.recent, np.concatenate([block.ball, reach, nearest], axis=1).T
+    path[:, :TRAIL_STEPS], path[:, places] = (
+        state.recent,
+        np.concatenate([block.ball, block.reach, block.nearest], axis=1).T,
+    )
     ball = path[:3]
 
     index = np.arange(ball.shape[1])

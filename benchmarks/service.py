@@ -11,7 +11,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -44,7 +44,6 @@ ROUTES = (
     "/heatmaps?span=last_15", "/formations", "/pass-network", "/statistics", "/drift", "/similar-plays?seq={seq}",
     "/exports/timeline.xml", "/exports/highlights.edl", "/exports/highlights.csv", "/exports/events.jsonl", "/brief",
 )  # fmt: skip
-_LENGTH = re.compile(rb"content-length: (\d+)")
 _SENT = re.compile(rb'"sent":(\d+)')
 
 
@@ -120,50 +119,43 @@ async def time_stream(redis: Redis, url: str, clients: int, events: int, pages: 
     await scribe.add(match_id)
     served, direct = [], []
 
-    async def listen(told: asyncio.Event) -> None:
-        stream, writer = await connect(url)
-        writer.write(request(f"/api/matches/{match_id}/stream?status={pages}"))
-        while chunk := await stream.readuntil(b"\n\n\r\n"):
-            served.extend(map(ms_since, _SENT.findall(chunk)))
-            if b"event: status" in chunk:
-                told.set()
+    class Client(asyncio.Protocol):
+        """A bare socket, since 200 clients of an HTTP library in one process would measure the library."""
 
-    async def fetch_positions(told: asyncio.Event) -> None:
-        """As the bench page does: the newest second, as soon as a status tells of it."""
-        (stream, writer), fetched = await connect(url), None
-        while await told.wait():
-            told.clear()
-            if (second := int(time.monotonic()) % 60) != fetched:
-                writer.write(request(f"/api/matches/full-0/positions?start={second}&end={second + 1}"))
-                await stream.readexactly(int(_LENGTH.findall(await stream.readuntil(b"\r\n\r\n"))[0]))
-                fetched = second
+        positions: asyncio.Transport | None = None
+        fetched = None
+
+        def data_received(self, data: bytes) -> None:
+            served.extend(map(ms_since, _SENT.findall(data)))
+            # As the bench page does: ask for the newest second as soon as a status tells of it.
+            if self.positions and b"event: status" in data and (second := int(time.monotonic()) % 60) != self.fetched:
+                self.positions.write(request(f"/api/matches/full-0/positions?start={second}&end={second + 1}"))
+                self.fetched = second
 
     async def follow_redis() -> None:
         follower = reader.follow(await reader.latest_cursor())
-        while True:
+        while len(direct) < events:
             direct.extend(ms_since(update.event["sent"]) for update in await follower.read())
 
-    signals = [asyncio.Event() for _ in range(clients)]
-    jobs = [follow_redis(), *map(listen, signals), *map(fetch_positions, signals if pages else ())]
-    async with asyncio.TaskGroup() as group:
-        tasks = list(map(group.create_task, jobs))
+    loop, address = asyncio.get_running_loop(), urlsplit(url)
+    with ExitStack() as sockets:
+        for _ in range(clients):
+            stream, client = await loop.create_connection(Client, address.hostname, address.port)
+            sockets.enter_context(closing(stream)).write(request(f"/api/matches/{match_id}/stream?status={pages}"))
+            if pages:
+                client.positions, _ = await loop.create_connection(asyncio.Protocol, address.hostname, address.port)
+                sockets.callback(client.positions.close)
+        following = asyncio.create_task(follow_redis())
         gc.freeze()  # or this process's own collections would count as delay
         await asyncio.sleep(2)
         for wait in np.random.default_rng(0).exponential(1 / EVENTS_PER_S, events):
             await asyncio.sleep(wait)
             await scribe.add(match_id, event | {"sent": time.perf_counter_ns()})
+        await asyncio.wait_for(following, 30)
         await asyncio.sleep(1)
-        while tasks := [task for task in tasks if task.cancel()]:  # redis-py can swallow a cancel
-            await asyncio.sleep(0.1)
     if len(served) != clients * events:
         raise click.ClickException(f"the clients got {len(served)} events of {clients * events}")
     return np.percentile(served, 99).item(), np.percentile(direct, 99).item()
-
-
-async def connect(url: str) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
-    """A bare socket, since 200 clients of an HTTP library in one process would measure the library."""
-    address = urlsplit(url)
-    return await asyncio.open_connection(address.hostname, address.port, limit=2**20)
 
 
 def request(path: str) -> bytes:

@@ -49,7 +49,7 @@ def floodlight_seconds(track: Track) -> float:
     ]
     with tempfile.TemporaryDirectory() as folder:
         np.savez(saved := Path(folder) / "teams.npz", *teams)
-        return float(subprocess.check_output([PEER_PYTHON, HERE / "floodlight_roles.py", saved]))
+        return float(subprocess.check_output([PEER_PYTHON, HERE / "_floodlight_roles.py", saved]))
 
 
 def repeated(frames: Frames, times: int) -> Frames:

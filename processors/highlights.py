@@ -8,7 +8,7 @@ import math
 from typing import Any
 
 import numpy as np
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from ..models.events import HighlightKind, Restart, Verdict
 from ..models.markings import metres_from_goal
@@ -133,11 +133,14 @@ class Highlights(Processor):
             return likeliest
         return crossing
 
-    def _alert_goal(self, block: Block, row: int, shot: Sighting) -> OpenGoal:
+    def _alert_goal(self, block: Block, row: int, shot: Sighting, seen: bool = True) -> OpenGoal:
+        """A goal that was not seen to go in names no scorer: the last touch on view is often the cross."""
         state = self.state.period
         if not state.chance or state.chance.at != shot.at:
-            self._report_chance(block, row, shot, 1.0)
+            self._report_chance(block, row, shot if seen else structs.replace(shot, player_id=None), 1.0)
         shot = state.chance or shot
+        if not seen:
+            shot = structs.replace(shot, player_id=None)
         state.goal = OpenGoal(self._report(block, row, "goal", shot, GOAL_RATING), shot)
         state.likeliest, state.played_on_s = shot, 0
         if shot.team:
@@ -159,7 +162,7 @@ class Highlights(Processor):
         state, row, kick_off = self.state.period, block.ticks.item(tick), restart.kind == "kick_off"
         goal = state.goal
         if kick_off and not goal and state.likeliest and state.played_on_s <= PLAY_WENT_ON_S:
-            goal = self._alert_goal(block, row, state.likeliest)
+            goal = self._alert_goal(block, row, state.likeliest, seen=False)
         if goal:
             block.emit(self._settle(goal, confirmed=kick_off), at, row)
         state.move_start, state.stopped_s = [at.step, at.step], 0

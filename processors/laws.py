@@ -93,10 +93,12 @@ class Scene(Struct):
             return ("penalty_kick",)
         return _ORDINARY if self.found_from_centre is not None or self.players else (*_ORDINARY, "kick_off")
 
-    def proves_restart(self, spell: Spell) -> bool:
+    def proves_restart(self, ball: Glance, spell: Spell) -> bool:
         """After a long stoppage, or one whose restart is in no doubt, play going on is proof that it was taken."""
         if spell.live_s == 2 and spell.stoppage_s >= LONG_STOPPAGE_S and self.blackout_s < 2:
             return True
+        if self.on_penalty_spot_s and ball.speed > FAST_M_S / 2 and self.allowed(spell) == ("penalty_kick",):
+            return ball.to_goal_line < PENALTY_SPOT - 3  # it is over too soon to look like play
         return (spell.live_s == 2 or self.changed_halves) and len(self.allowed(spell)) == 1
 
     def _shows_kick_off(self, spell: Spell) -> bool:

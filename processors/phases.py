@@ -78,10 +78,9 @@ class Phases(Processor):
         match, state, forests = self.match, self.state.period, self._forests
         ball, glances = ball_cues(match, block.trail, state.ball)
         crowd, ball_table = player_cues(match, block, state.players), table(ball)
-        by_ball, by_players = (
-            forests.ball_in_play.log_odds(ball_table),
-            forests.players_in_play.log_odds(table(crowd.cues)),
-        )
+        by_ball = forests.ball_in_play.log_odds(ball_table)
+        by_players = forests.players_in_play.log_odds(table(crowd.cues))
+        by_players[crowd.motionless] = _FLAG_LOG_ODDS[STATUS_DEAD] / 2
         counts = crowd.players.tolist()
         pooled = map(weigh_evidence, by_ball.tolist(), by_players.tolist(), glances, counts)
         status = block.ball_status[block.ticks].tolist()
@@ -98,7 +97,7 @@ class Phases(Processor):
         ):
             scene.watch_players(count, own_halves)
             scene.watch_ball(match, glance, spell, tick in block.in_net and spell.belief < 0, in_box)
-            allowed, proven = scene.allowed(spell), scene.proves_restart(spell)
+            allowed, proven = scene.allowed(spell), scene.proves_restart(glance, spell)
             judged.append(Judgement(glance, spell, count, opinion, unbroken, scene.celebrating, allowed, proven))
         return table(second_layer(ball_table, stoppage, crowd.cues["shape"], by_players, crowd.players)), judged
 

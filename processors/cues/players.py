@@ -13,6 +13,8 @@ from . import Cues
 MIN_PLAYERS = 8
 MAX_SPEED_M_S = 11.0
 """Anything faster is a tracking error, or a seat that changed hands."""
+MOTIONLESS_M_S = 0.2
+"""A mean speed below any in the labelled matches, such as that of a line-up or a frozen feed."""
 HISTORY = 12
 _EFFORTS = 13
 _TRACED = 8
@@ -29,6 +31,7 @@ class Crowd(NamedTuple):
     own_halves: np.ndarray  # whether the teams are lined up for a kick-off
     in_box: np.ndarray  # players in either penalty area
     unbroken: np.ndarray  # whether the feed ran on from the tick before
+    motionless: np.ndarray
 
 
 class PlayerMemory(Struct):
@@ -75,7 +78,7 @@ def player_cues(match: Match, block: Block, memory: PlayerMemory) -> Crowd:
         "effort_sum": past.cumsum(1)[:, _MEAN_OF].reshape(t, -1),
         "shape": shape,
     }
-    return Crowd(cues, count, own_halves, in_box, unbroken)
+    return Crowd(cues, count, own_halves, in_box, unbroken, efforts[:, 0] < MOTIONLESS_M_S)
 
 
 def _efforts(velocity: np.ndarray, speeds: np.ndarray, tracked: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The front of the engine: any feed in, blocks of seated 10 fps frames out."""
 
 from collections.abc import Iterator
+from operator import lt
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from msgspec import Struct, field
 
 from ..models.frames import Frames
 from ..models.match import Match
-from .block import Block, Moment, PeriodEnd
+from .block import FPS, Block, Moment, PeriodEnd
 from .gate import Admitted, Gate, GateState
 from .health import FeedHealth
 from .resample import Resampled, Resampler, ResamplerState
@@ -51,15 +52,15 @@ class Intake:
         self._seating = Seating(state.seating, state.health)
 
     def defer(self, frames: Frames) -> bool:
-        """Put a lone, orderly frame aside if it completes no tick: array work costs the same for one frame as ten."""
+        """Put orderly frames aside if they complete no tick: array work costs the same for one frame as for ten."""
         state, gate = self.state, self.state.gate
-        if len(frames) != 1 or gate.held is not None or frames.period.item() != gate.period:
+        if not 0 < len(frames) <= FPS or gate.held is not None or set(frames.period.tolist()) != {gate.period}:
             return False
-        time_ms = frames.time_ms.item()
-        if not state.newest_ms < time_ms < gate.origin_ms + self._resampler.next_tick_ms:
+        times = [state.newest_ms, *frames.time_ms.tolist(), gate.origin_ms + self._resampler.next_tick_ms]
+        if not all(map(lt, times, times[1:])):
             return False
         state.inbox.append(frames)
-        state.newest_ms, state.newest_frame_id = time_ms, frames.frame_id.item()
+        state.newest_ms, state.newest_frame_id = times[-2], frames.frame_id.item(-1)
         return True
 
     def take(self, frames: Frames) -> Iterator[Work | PeriodOver]:

@@ -11,7 +11,7 @@ demo: .venv/installed
 
 test: lint
 	$(BIN)/python scripts/services.py install
-	$(BIN)/pytest -n 3 --dist loadgroup
+	$(BIN)/pytest -n 3
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -23,6 +23,19 @@ def ball_in_net(match: Match, trail: Trail) -> dict[int, int]:
     return in_net
 
 
+def cut_to_centre(match: Match, trail: Trail, tick: int, after_gap: bool) -> int | None:
+    """Steps since the ball leapt from a goal to the centre spot, as it does in a feed that leaves out dead time."""
+    now = trail.ticks.item(tick)
+    if not abs(trail.last_seen.item(0, now - FPS)) - abs(trail.last_seen.item(0, now)) > match.pitch_length / 10:
+        return None
+    for place in [now] if after_gap else range(now - FPS + 1, now + 1):
+        x, y = np.abs(trail.last_seen[:, place - 1]).tolist()
+        at_goal = x > match.pitch_length / 2 - 2 * _SLACK_M and y < GOAL_HALF_WIDTH + 2 * _SLACK_M
+        if at_goal and (after_gap or not trail.unseen[place - 1]) and np.hypot(*trail.ball[:2, place]) < _SLACK_M:
+            return now - place
+    return None
+
+
 def _crossings(match: Match, trail: Trail) -> np.ndarray:
     """Places in the trail where the ball crosses a goal line between the posts, or is lost just as it would."""
     half_length = match.pitch_length / 2

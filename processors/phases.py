@@ -98,7 +98,9 @@ class Phases(Processor):
             scene.watch_players(count, own_halves)
             scene.watch_ball(match, glance, spell, tick in block.in_net and spell.belief < 0, in_box)
             allowed, proven = scene.allowed(spell), scene.proves_restart(glance, spell)
-            judged.append(Judgement(glance, spell, count, opinion, unbroken, scene.celebrating, allowed, proven))
+            judged.append(
+                Judgement(glance, spell, count, opinion, unbroken, scene.celebrating, own_halves, allowed, proven)
+            )
         return table(second_layer(ball_table, stoppage, crowd.cues["shape"], by_players, crowd.players)), judged
 
     def _report_chunks(self, block: Block, cues: np.ndarray, judged: list[Judgement]) -> None:

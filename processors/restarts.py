@@ -12,7 +12,9 @@ from ..models.match import SIDES, Match
 from ..models.model import Forests
 from .block import FPS, Block
 from .cues.ball import Glance
+from .cues.players import MIN_PLAYERS
 from .cues.stoppage import Spell
+from .goal_line import cut_to_centre
 from .history import History
 from .laws import RESUMED_S, Allowed, lawful_spot
 
@@ -33,6 +35,7 @@ class Judgement(NamedTuple):
     by_players: float  # their log-odds that play is on
     unbroken: bool  # the feed ran on from the tick before
     celebrating: bool
+    lined_up: bool  # for a kick-off
     allowed: Allowed
     proven: bool  # a restart has been taken, whatever the forest says
 
@@ -67,17 +70,23 @@ class RestartWatch(Struct):
             step = self.history.add(block, row).step
             while flagged and flagged[0] <= step:
                 self.flagged = flagged.pop(0)
-            if self.flagged is not None and step - self.flagged >= FPS:
+            now = judged[tick]
+            # A dead ball may be put on the spot early. Play was cut only if the players are there too, or leapt.
+            may_be_cut = (now.lined_up or now.players < MIN_PLAYERS) and block.ball_status[row] != STATUS_DEAD
+            cut = cut_to_centre(match, block.trail, tick, not now.unbroken) if may_be_cut else None
+            if cut is not None:
+                lag, self.flagged, now = cut, None, now._replace(allowed=("kick_off",))
+            elif self.flagged is not None and step - self.flagged >= FPS:
                 lag, self.flagged = min(step - self.flagged, 10 * FPS), None
             elif tick in taken and block.ball_status[row] == STATUS_UNKNOWN and self._rested(step):
                 lag = min(_kick_lag(block, tick), step)
             else:
                 continue
-            kind = likeliest(forests.taken_kind.scores(cues[tick : tick + 1]), judged[tick].allowed)
+            kind = likeliest(forests.taken_kind.scores(cues[tick : tick + 1]), now.allowed)
             if kind == "kick_off" and self.found_at is None and step <= (RESUMED_S + 1) * FPS:
                 lag = max(lag, _opening_lag(block, tick, step))
             self.found_at = step
-            block.emit(_describe(match, block, tick, lag, kind, judged[tick].spell), self.history.at(step - lag), row)
+            block.emit(_describe(match, block, tick, lag, kind, now.spell), self.history.at(step - lag), row)
 
     def _rested(self, step: int) -> bool:
         return self.found_at is None or step - self.found_at >= MIN_STEPS_BETWEEN

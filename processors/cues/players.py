@@ -68,7 +68,8 @@ def player_cues(match: Match, block: Block, memory: PlayerMemory) -> Crowd:
     # For a kick-off, all but the taker stand in their own half.
     left, right = (xy[0] < -1).reshape(t, 2, SEATS).sum(2), (xy[0] > 1).reshape(t, 2, SEATS).sum(2)
     astray = np.minimum(left[:, 0] + right[:, 1], right[:, 0] + left[:, 1])
-    own_halves = (astray <= 1) & (np.abs(centre[0]) < 8) & ((left + right).min(1) >= 3)
+    placed = left + right
+    own_halves = (astray <= 1) & ~(np.abs(centre[0]) > 8) & (placed.min(1) >= 3) & (placed.sum(1) >= MIN_PLAYERS)
     shape = np.array([*np.abs(centre), *spread, in_box / known, to_touchline, to_corner, astray / known]).T
     shape[count < MIN_PLAYERS] = np.nan
     cues = {

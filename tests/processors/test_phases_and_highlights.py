@@ -82,6 +82,15 @@ def test_a_goal_that_the_cameras_lost_is_reported_at_the_kick_off():
     assert summary["score"] == {"home": 1, "away": 0}
 
 
+@pytest.mark.parametrize("keeps_time", [True, False])
+def test_a_feed_that_leaves_out_dead_time_still_has_its_goal(keeps_time):
+    crossing = GOAL + np.argmax(FRAMES.ball[GOAL:, 0] > 52.5)
+    cut = FRAMES[np.r_[: crossing + 1, KICK_OFF - 1 : len(FRAMES)]]
+    events, summary = run(cut if keeps_time else replace(cut, time_ms=FRAMES.time_ms[: len(cut)]))
+    assert [verdict["status"] for verdict in of(events, "verdict")] == ["confirmed"]
+    assert summary["score"] == {"home": 1, "away": 0}
+
+
 def test_a_goal_at_the_final_whistle_is_settled():
     assert [verdict["status"] for verdict in of(run(FRAMES[: GOAL + 150])[0], "verdict")] == ["confirmed"]
 

@@ -1,4 +1,4 @@
-"""200 live matches on one worker, one frame a message: from sending a frame to reading its events in Redis.
+"""Up to 200 live matches on one worker, one frame a message: from sending a frame to reading its events in Redis.
 
 Each match plays another part of the recording, after a minute of it to warm up. Their starts are spread evenly over a
 second. One process sends and reads, so its own delays count too.
@@ -91,9 +91,9 @@ async def live(servers: Servers, match: Match, frames: Frames, matches: int, sec
 async def measure(servers: Servers, match: Match, frames: Frames, quick: bool) -> list[Row]:
     frames, seconds = frames[frames.period == frames.period[0]], 12 if quick else 30
     tenths = frames[np.unique((frames.time_ms - frames.time_ms[0]) // 100, return_index=True)[1]]
-    cases = [(tenths, 200)] if quick else [(tenths, 20), (tenths, 200)]
+    cases = [(tenths, 200)] if quick else [(tenths, 20), (tenths, 100), (tenths, 150), (tenths, 200)]
     if len(tenths) < len(frames):
-        cases.append((frames, 200))
+        cases += [(frames, 100), (frames, 200)]
     return [await live(servers, match, feed, matches, seconds) for feed, matches in cases]
 
 

@@ -53,8 +53,7 @@ class Phases(Processor):
 
     def process(self, block: Block) -> None:
         cues, judged = self._judge(block)
-        # A sparse feed's lone frames are moments of play.
-        believed = until_tick(block, np.array([each.spell.belief > 0 or not each.unbroken for each in judged]))
+        believed = until_tick(block, np.array([each.in_play for each in judged]))
         block.in_play = np.where(block.ball_status == STATUS_UNKNOWN, believed, block.ball_status == STATUS_ALIVE)
         self._report_chunks(block, cues, judged)
         self.state.period.restarts.report(self.match, self._forests, block, cues, judged)

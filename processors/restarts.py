@@ -19,6 +19,7 @@ from .history import History
 from .laws import RESUMED_S, Allowed, lawful_spot
 
 TAKEN_LOG_ODDS = 0.2
+DOUBT_LOG_ODDS, MOVING_M_S = -2.0, 3.0
 MIN_STEPS_BETWEEN = 5 * FPS
 MIN_FLAGGED_STOPPAGE_STEPS = FPS
 TAKER_REACH_M = 4.0
@@ -38,6 +39,12 @@ class Judgement(NamedTuple):
     lined_up: bool  # for a kick-off
     allowed: Allowed
     proven: bool  # a restart has been taken, whatever the forest says
+
+    @property
+    def in_play(self) -> bool:
+        """Belief lags a restart, so a ball on the move gets the benefit of the doubt. So does a sparse feed's frame."""
+        moving = not (self.ball.unseen_s or self.ball.speed < MOVING_M_S or self.ball.to_goal_line < 0)
+        return self.spell.belief > (DOUBT_LOG_ODDS if moving else 0) or not self.unbroken
 
     @property
     def may_restart(self) -> bool:

@@ -27,7 +27,6 @@ class Command:
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,
-                preexec_fn=_hear_ctrl_c,
             )
 
     def __enter__(self):
@@ -83,8 +82,3 @@ def eventually(condition, pause_s=0.05):
 
 def cdf_lines(match, frames):
     return b"".join(encode_lines(match, frames))
-
-
-def _hear_ctrl_c():
-    """A suite that was started in the background would pass on its deafness to SIGINT."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)

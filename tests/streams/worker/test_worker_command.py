@@ -93,6 +93,7 @@ async def test_sigterm_ends_it_while_a_server_is_away(day, own_redis, kafka_serv
         assert await worker.stop() == 0
     finally:
         server.process.send_signal(signal.SIGCONT)
+        server.restart()  # a broker that wakes from a freeze fences itself, and would refuse the next test's topics
     assert "Traceback" not in worker.log
 
 
